@@ -1,0 +1,1 @@
+//! Start-up: ranks, nodes, settings and launchers.
