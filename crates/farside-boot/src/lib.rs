@@ -1,1 +1,24 @@
 //! Start-up: ranks, nodes, settings and launchers.
+//!
+//! A PE calls [`join`] to find its job. The [`Session`] it gets exchanges small values with the other
+//! PEs, finds those that share its [`Node`], and ends the process when the job ends.
+//!
+//! All of this runs over one connection to the job's [`store`], which `oshrun` hosts. Under another
+//! launcher PE 0 hosts it.
+
+mod client;
+mod error;
+pub mod frame;
+pub mod job;
+mod node;
+mod secret;
+mod session;
+pub mod settings;
+pub mod store;
+pub mod sys;
+
+pub use error::{Error, ErrorKind, name_pes};
+pub use node::Node;
+pub use secret::Secret;
+pub use session::{Session, join};
+pub use settings::Settings;

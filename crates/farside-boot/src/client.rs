@@ -1,0 +1,309 @@
+//! A PE's connection to the store, and the thread that watches it.
+
+use std::io::{self, ErrorKind, Read, Write};
+use std::net::IpAddr;
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, mpsc};
+use std::time::{Duration, Instant};
+
+use rustix::event::{EventfdFlags, PollFd, PollFlags, eventfd};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::frame::{self, Decoder};
+use crate::job::{Host, Job};
+use crate::store::message::{
+    Challenge, Claim, Hello, MAX_GREETING, MAX_REPLY, Reply, Request, VERSION, Welcome,
+};
+use crate::store::{Address, Ending, GRACE, Stream};
+use crate::{Settings, sys};
+
+/// An admitted connection.
+pub(crate) struct Client {
+    link: Mutex<Link>,
+    /// The link's socket, to wait on without its lock.
+    socket: OwnedFd,
+    state: Mutex<State>,
+    changed: Condvar,
+    /// Readable while `state` holds the answer to a gather, for a caller that also serves sockets.
+    answered: OwnedFd,
+    rank: usize,
+    host: Host,
+    pub epoch: u32,
+    pub local_ip: Option<IpAddr>,
+}
+
+#[derive(Default)]
+struct State {
+    answer: Option<Reply>,
+    hooks: Vec<fn()>,
+    /// This PE is leaving or exiting by itself, so the watcher must not end it.
+    parting: bool,
+    left: bool,
+    /// The store has had its last word.
+    done: bool,
+}
+
+struct Link {
+    stream: Box<dyn Stream>,
+    decoder: Decoder,
+}
+
+impl Client {
+    /// Joins the store. Returns `None` if another process already is this PE.
+    pub fn connect(job: &Job, library: &str, settings: &Settings) -> io::Result<Option<Self>> {
+        let (link, epoch) = reach(job, library, settings)?;
+        let Some(epoch) = epoch else {
+            return Ok(None);
+        };
+        Ok(Some(Self {
+            socket: link.stream.as_fd().try_clone_to_owned()?,
+            local_ip: link.stream.local_ip(),
+            link: Mutex::new(link),
+            state: Mutex::default(),
+            changed: Condvar::new(),
+            answered: eventfd(0, EventfdFlags::CLOEXEC | EventfdFlags::NONBLOCK)?,
+            rank: job.rank,
+            host: job.host,
+            epoch,
+        }))
+    }
+
+    pub fn send(&self, request: &Request, deadline: Option<Instant>) -> io::Result<()> {
+        lock(&self.link).send(request, deadline)
+    }
+
+    /// Becomes readable when [`Client::take_answer`] has something to return.
+    pub fn answered(&self) -> BorrowedFd<'_> {
+        self.answered.as_fd()
+    }
+
+    pub fn take_answer(&self) -> Option<Reply> {
+        let mut state = lock(&self.state);
+        // It is already zero if there is no answer.
+        let _ = rustix::io::read(&self.answered, &mut [0; 8]);
+        state.answer.take()
+    }
+
+    pub fn on_end(&self, hook: fn()) {
+        lock(&self.state).hooks.push(hook);
+    }
+
+    /// Sends this PE's last request. Returns false if the store could not be told in time.
+    pub fn part(&self, request: &Request, timeout: Duration) -> bool {
+        let first = !std::mem::replace(&mut lock(&self.state).parting, true);
+        let sent = !first || self.send(request, sys::after(timeout)).is_ok();
+        let state = lock(&self.state);
+        let waited = self.changed.wait_timeout_while(state, timeout, |s| !s.done);
+        sent && waited.is_ok_and(|(state, _)| state.done)
+    }
+
+    /// Closes the connection, also for forked children, and so stops the watcher.
+    pub fn hang_up(&self) {
+        lock(&self.state).left = true;
+        // It fails only if the connection has already ended.
+        let _ = rustix::net::shutdown(&self.socket, rustix::net::Shutdown::Both);
+    }
+
+    pub fn has_left(&self) -> bool {
+        lock(&self.state).left
+    }
+
+    /// The watcher thread: hands over the store's answers, and ends the process with the job.
+    pub fn watch(self: Arc<Self>) {
+        let end = loop {
+            match self.receive() {
+                Ok(Reply::End { status, patience }) => break Ok((status, patience)),
+                Ok(Reply::Done) => break Err(ErrorKind::UnexpectedEof.into()),
+                Ok(answer) => {
+                    let mut state = lock(&self.state);
+                    state.answer = Some(answer);
+                    // The counter cannot overflow.
+                    let _ = rustix::io::write(&self.answered, &1u64.to_ne_bytes());
+                }
+                Err(error) => break Err(error),
+            }
+        };
+        let mut state = lock(&self.state);
+        state.done = true;
+        self.changed.notify_all();
+        if end.is_err() && self.host == Host::FirstPe {
+            // PE 0 may have exited without finalizing, and this PE may be about to.
+            drop(state);
+            let parting = || lock(&self.state).parting;
+            if !parting() {
+                std::thread::sleep(GRACE);
+            }
+            state = lock(&self.state);
+        }
+        if state.parting {
+            return;
+        }
+        let (status, patience) = end.unwrap_or_else(|error| {
+            self.report_loss(&error);
+            (1, Ending::HASTE)
+        });
+        run_hooks(state.hooks.clone(), patience);
+        sys::exit_now(status)
+    }
+
+    fn receive(&self) -> io::Result<Reply> {
+        loop {
+            if let Some(reply) = lock(&self.link).try_receive(MAX_REPLY)? {
+                return Ok(reply);
+            }
+            wait(&self.socket, PollFlags::IN, None)?;
+        }
+    }
+
+    fn report_loss(&self, error: &io::Error) {
+        let what = match (self.host, error.kind()) {
+            (Host::Oshrun, _) => "oshrun has gone",
+            (_, ErrorKind::UnexpectedEof | ErrorKind::ConnectionReset) => "PE 0 has gone",
+            _ => "PE 0 no longer answers (FARSIDE_PEER_TIMEOUT)",
+        };
+        sys::say(&format!("farside: PE {} is ending: {what}", self.rank));
+    }
+}
+
+/// Runs the hooks in a thread of their own, since the program may hold a lock that they need.
+fn run_hooks(hooks: Vec<fn()>, patience: Duration) {
+    let (running, finished) = mpsc::channel::<()>();
+    let run = move || {
+        hooks.iter().for_each(|hook| hook());
+        drop(running);
+    };
+    if sys::spawn_quiet("farside-end", run).is_ok() {
+        let _ = finished.recv_timeout(patience);
+    }
+}
+
+/// Tries each of the job's addresses, with more patience in each round.
+fn reach(job: &Job, library: &str, settings: &Settings) -> io::Result<(Link, Option<u32>)> {
+    let deadline = sys::after(settings.start_timeout);
+    let mut patience = Duration::from_secs(1);
+    let mut hang_ups = 0;
+    loop {
+        let mut failures = Vec::new();
+        let mut hopeful = false;
+        for address in &job.addresses {
+            // Something else may listen at one of several addresses, and never answer.
+            let own = sys::after(patience).filter(|_| matches!(address, Address::Tcp(_)));
+            let limit = own.filter(|_| job.addresses.len() > 1).or(deadline);
+            let greeted = address
+                .connect(patience, settings.peer_timeout)
+                .and_then(|stream| greet(stream, job, library, limit));
+            let error = match greeted {
+                Ok(admitted) => return Ok(admitted),
+                Err(error) => error,
+            };
+            hopeful |= match error.kind() {
+                ErrorKind::TimedOut => true,
+                // A crowded store drops those that it has not admitted yet.
+                ErrorKind::UnexpectedEof | ErrorKind::ConnectionReset | ErrorKind::BrokenPipe => {
+                    hang_ups += 1;
+                    hang_ups < 16
+                }
+                _ => false,
+            };
+            failures.push(format!("{address}: {error}"));
+        }
+        if !hopeful || deadline.is_some_and(|deadline| deadline <= Instant::now()) {
+            return Err(io::Error::other(failures.join("; ")));
+        }
+        patience = (patience * 2).min(Duration::from_secs(16));
+    }
+}
+
+/// Each side proves that it knows the secret, without sending it.
+fn greet(
+    stream: Box<dyn Stream>,
+    job: &Job,
+    library: &str,
+    deadline: Option<Instant>,
+) -> io::Result<(Link, Option<u32>)> {
+    let decoder = Decoder::default();
+    let mut link = Link { stream, decoder };
+    let Challenge { version, nonce } = link.receive_greeting(deadline)?;
+    if version != VERSION {
+        return Err(io::Error::other("it runs another version of farside"));
+    }
+    let claim = Claim {
+        rank: job.rank,
+        process: std::process::id(),
+        library: library.to_owned(),
+        nonce: sys::random()?,
+    };
+    let proof = claim.hello_proof(&job.secret, &nonce).bytes();
+    let hello = Hello { claim, proof };
+    link.send(&hello, deadline)?;
+    let Welcome { epoch, proof } = link.receive_greeting(deadline)?;
+    let expected = hello.claim.welcome_proof(&job.secret, &nonce, epoch);
+    if !expected.matches(&proof) {
+        return Err(io::Error::other("it does not know the job's secret"));
+    }
+    Ok((link, epoch))
+}
+
+impl Link {
+    fn send(&mut self, message: &impl Serialize, deadline: Option<Instant>) -> io::Result<()> {
+        let frame = frame::encode(message);
+        let mut rest = &frame[..];
+        loop {
+            let result = match rest {
+                [] => self.stream.flush().map(|()| true),
+                _ => self.stream.write(rest).map(|sent| {
+                    rest = &rest[sent..];
+                    false
+                }),
+            };
+            match result {
+                Ok(true) => return Ok(()),
+                Err(error) if error.kind() == ErrorKind::WouldBlock => {
+                    wait(&self.stream, PollFlags::OUT, deadline)?;
+                }
+                Err(error) if error.kind() != ErrorKind::Interrupted => return Err(error),
+                _ => {}
+            }
+        }
+    }
+
+    fn receive_greeting<T: DeserializeOwned>(&mut self, by: Option<Instant>) -> io::Result<T> {
+        loop {
+            if let Some(message) = self.try_receive(MAX_GREETING)? {
+                return Ok(message);
+            }
+            wait(&self.stream, PollFlags::IN, by)?;
+        }
+    }
+
+    fn try_receive<T: DeserializeOwned>(&mut self, limit: usize) -> io::Result<Option<T>> {
+        let mut bytes = [0; 8192];
+        loop {
+            match self.decoder.pop(limit) {
+                Ok(None) => {}
+                Ok(message) => return Ok(message),
+                Err(_) => return Err(io::Error::other("it does not speak farside's protocol")),
+            }
+            match self.stream.read(&mut bytes) {
+                Ok(0) => return Err(io::Error::new(ErrorKind::UnexpectedEof, "it hung up")),
+                Ok(count) => self.decoder.push(&bytes[..count]),
+                Err(error) if error.kind() == ErrorKind::WouldBlock => return Ok(None),
+                Err(error) if error.kind() == ErrorKind::Interrupted => {}
+                Err(error) => return Err(error),
+            }
+        }
+    }
+}
+
+pub(crate) fn wait(fd: &impl AsFd, until: PollFlags, deadline: Option<Instant>) -> io::Result<()> {
+    if sys::poll_until(&mut [PollFd::new(fd, until)], deadline)? {
+        return Ok(());
+    }
+    let text = "no answer in time (FARSIDE_START_TIMEOUT)";
+    Err(io::Error::new(ErrorKind::TimedOut, text))
+}
+
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

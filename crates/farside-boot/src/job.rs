@@ -1,0 +1,106 @@
+//! How a process learns which job it belongs to.
+
+use std::env;
+use std::net::IpAddr;
+
+use crate::store::Address;
+use crate::{Error, ErrorKind, Secret, Settings, sys};
+
+/// This PE's number. `oshrun` sets it, also for wrapper scripts to read.
+pub const PE: &str = "FARSIDE_PE";
+/// The number of PEs. `oshrun` sets it, also for wrapper scripts to read.
+pub const PES: &str = "FARSIDE_NPES";
+/// The rest of a [`Job`], in a form that is private to `oshrun` and this crate.
+pub const JOB: &str = "FARSIDE_JOB";
+/// The id of the process that is the PE. Its children inherit this, and so know that they are not.
+pub const OWNER: &str = "FARSIDE_JOB_OWNER";
+/// The variables that are not settings.
+pub const VARIABLES: [&str; 4] = [PE, PES, JOB, OWNER];
+
+/// What a launcher tells one PE.
+#[derive(Clone, Debug)]
+pub struct Job {
+    /// The PE's number.
+    pub rank: usize,
+    /// The number of PEs.
+    pub size: usize,
+    /// Admits the PE to the store.
+    pub secret: Secret,
+    /// Where the store may be found, best first.
+    pub addresses: Vec<Address>,
+    /// Who hosts the store.
+    pub host: Host,
+    /// PEs that differ in this never share a node.
+    pub virtual_node: u32,
+    /// The address by which this host reaches the others, if the launcher knows it.
+    pub local_ip: Option<IpAddr>,
+}
+
+/// Who hosts a job's store.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Host {
+    /// `oshrun`, which also sees each PE exit.
+    Oshrun,
+    /// A thread of PE 0.
+    FirstPe,
+}
+
+impl Job {
+    /// The variables by which `oshrun` hands this to a PE.
+    pub fn to_variables(&self) -> [(&'static str, String); 3] {
+        let addresses: Vec<_> = self.addresses.iter().map(Address::to_string).collect();
+        let job = format!(
+            "{};{};{};{}",
+            self.secret.to_hex(),
+            self.virtual_node,
+            self.local_ip.map(|ip| ip.to_string()).unwrap_or_default(),
+            addresses.join(";"),
+        );
+        let (rank, size) = (self.rank.to_string(), self.size.to_string());
+        [(PE, rank), (PES, size), (JOB, job)]
+    }
+
+    fn from_variables(rank: &str, size: &str, job: &str) -> Option<Self> {
+        let mut fields = job.split(';');
+        let job = Self {
+            rank: rank.parse().ok()?,
+            size: size.parse().ok()?,
+            secret: Secret::from_hex(fields.next()?)?,
+            virtual_node: fields.next()?.parse().ok()?,
+            local_ip: fields.next()?.parse().ok(),
+            addresses: fields
+                .map(|text| text.parse().ok())
+                .collect::<Option<_>>()?,
+            host: Host::Oshrun,
+        };
+        (job.rank < job.size && !job.addresses.is_empty()).then_some(job)
+    }
+}
+
+/// The job of which this process is a PE, or `None` if it runs alone.
+pub(crate) fn find(settings: &Settings) -> Result<Option<Job>, Error> {
+    let me = std::process::id().to_string();
+    let owner = env::var(OWNER).ok();
+    if owner.as_ref().is_some_and(|owner| *owner != me) {
+        return Ok(None);
+    }
+    let job = ask_launcher(settings)?;
+    if job.is_some() && owner.is_none() {
+        sys::export(OWNER, &me);
+    }
+    Ok(job)
+}
+
+fn ask_launcher(_settings: &Settings) -> Result<Option<Job>, Error> {
+    let Ok(job) = env::var(JOB) else {
+        return Ok(None);
+    };
+    let [rank, size] = [PE, PES].map(|name| env::var(name).unwrap_or_default());
+    let job = Job::from_variables(&rank, &size, &job).ok_or_else(|| {
+        let text = format!(
+            "cannot join the job: {JOB}, {PE}={rank:?} or {PES}={size:?} is not as oshrun sets it"
+        );
+        Error::new(ErrorKind::Launcher, text)
+    })?;
+    Ok(Some(job))
+}

@@ -1,0 +1,246 @@
+//! One library's membership of a job.
+
+use std::io;
+use std::net::{IpAddr, Ipv4Addr};
+use std::os::fd::BorrowedFd;
+use std::sync::{Arc, Mutex};
+use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
+
+use rustix::event::PollFlags;
+use serde_bytes::ByteBuf;
+
+use crate::client::{self, Client, lock};
+use crate::job::{self, Host, Job};
+use crate::store::message::{MAX_VALUE, Reply, Request};
+use crate::{Error, ErrorKind, Node, Secret, Settings, node, settings, sys};
+
+/// How much longer than the store's own deadline a PE waits, in case the store itself is stuck.
+const STORE_SLACK: Duration = Duration::from_secs(10);
+
+/// Joins the job that this process was started in, as `library`.
+///
+/// With no launcher, and in a PE's child process, this is PE 0 of 1. It works again after
+/// [`Session::leave`], and for several libraries at once. It does not wait for the other PEs.
+///
+/// The first call sets an environment variable, so no other thread may be in `getenv`.
+pub fn join(library: &str, settings: &Settings) -> Result<Session, Error> {
+    let job = job::find(settings)?;
+    let first = |job: &Job| job.host != Host::Oshrun && job.rank == 0;
+    if job.as_ref().is_none_or(first) {
+        static WARNED: std::sync::Once = std::sync::Once::new();
+        WARNED.call_once(|| {
+            settings::unknown_variables()
+                .iter()
+                .for_each(|w| sys::say(w))
+        });
+    }
+    match job {
+        Some(job) => Session::of(&job, library, settings),
+        None => Session::alone(settings),
+    }
+}
+
+/// A PE's place in a job, from [`join`] until [`Session::leave`].
+///
+/// In between, a thread ends this process as soon as the job ends or its launcher is lost.
+pub struct Session {
+    rank: usize,
+    size: usize,
+    /// Known to this session's PEs alone.
+    pub(crate) key: Secret,
+    pub(crate) virtual_node: u32,
+    pub(crate) timeout: Duration,
+    local_ip: Option<IpAddr>,
+    store: Option<Membership>,
+}
+
+struct Membership {
+    client: Arc<Client>,
+    /// Present until the PE leaves. Its lock also makes gathers take turns.
+    watcher: Mutex<Option<JoinHandle<()>>>,
+    /// A forked child has a copy of all this, and must not speak for its parent.
+    process: u32,
+    hosts_store: bool,
+}
+
+impl Session {
+    /// Joins a job that is already known. [`join`] finds it first.
+    pub fn of(job: &Job, library: &str, settings: &Settings) -> Result<Self, Error> {
+        let failed = |error: io::Error| {
+            let host = match job.host {
+                Host::Oshrun => "oshrun",
+                Host::FirstPe => "PE 0",
+            };
+            let cause = format!("cannot reach {host}: {error}");
+            Error::at(ErrorKind::Launcher, job.rank, "join", cause)
+        };
+        let Some(client) = Client::connect(job, library, settings).map_err(failed)? else {
+            return Self::alone(settings);
+        };
+        let client = Arc::new(client);
+        let watched = client.clone();
+        let watcher = sys::spawn_quiet("farside-watch", move || watched.watch())
+            .map_err(|error| Error::at(ErrorKind::System, job.rank, "start a thread", error))?;
+        Ok(Self {
+            rank: job.rank,
+            size: job.size,
+            key: job.secret.derive("session", &(library, client.epoch)),
+            virtual_node: job.virtual_node,
+            timeout: settings.start_timeout,
+            local_ip: job.local_ip.or(client.local_ip),
+            store: Some(Membership {
+                client,
+                watcher: Mutex::new(Some(watcher)),
+                process: std::process::id(),
+                hosts_store: job.host == Host::FirstPe && job.rank == 0,
+            }),
+        })
+    }
+
+    fn alone(settings: &Settings) -> Result<Self, Error> {
+        Ok(Self {
+            rank: 0,
+            size: 1,
+            key: Secret::random().map_err(|e| Error::at(ErrorKind::System, 0, "join", e))?,
+            virtual_node: 0,
+            timeout: settings.start_timeout,
+            local_ip: Some(Ipv4Addr::LOCALHOST.into()),
+            store: None,
+        })
+    }
+
+    /// This PE's number.
+    pub fn rank(&self) -> usize {
+        self.rank
+    }
+
+    /// The number of PEs.
+    pub fn size(&self) -> usize {
+        self.size
+    }
+
+    /// Whether a launcher started this PE.
+    pub fn launched(&self) -> bool {
+        self.store.is_some()
+    }
+
+    /// A random value that all PEs of this session know, and nobody else. It does not give away the
+    /// secret that admits a process to the job.
+    pub fn token(&self) -> [u8; 16] {
+        let token = self.key.derive("token", &()).bytes();
+        std::array::from_fn(|i| token[i])
+    }
+
+    /// The address by which this host reaches the job's other hosts: loopback if there are none.
+    pub fn local_ip(&self) -> Option<IpAddr> {
+        self.local_ip
+    }
+
+    /// Collective: returns every PE's value, of at most 1 MiB, by rank.
+    ///
+    /// Fails, naming `step` and the PEs, if some have ended or do not arrive within the start-up
+    /// timeout.
+    pub fn allgather(&self, step: &str, mine: &[u8]) -> Result<Vec<Vec<u8>>, Error> {
+        self.allgather_while(step, mine, &mut |answered, deadline| {
+            client::wait(&answered, PollFlags::IN, deadline)
+        })
+    }
+
+    /// Collective: finds the PEs that can share memory with this one.
+    pub fn form_node(&self) -> Result<Node, Error> {
+        node::form(self)
+    }
+
+    /// Has `hook` run before this process is ended because the job is. A hook that takes long is
+    /// cut short.
+    pub fn on_end(&self, hook: fn()) {
+        if let Some(store) = self.membership() {
+            store.client.on_end(hook);
+        }
+    }
+
+    /// Ends the job with `status`: every other PE runs its hooks and exits. The caller exits next.
+    pub fn announce_exit(&self, status: i32) {
+        if let Some(store) = self.membership() {
+            store.client.part(&Request::Exit(status), STORE_SLACK);
+        }
+    }
+
+    /// Ends the job with status 1. The job's first such `message` is shown, as it is, on standard
+    /// error. The caller exits next.
+    pub fn announce_failure(&self, message: &str) {
+        let shown = message[..message.floor_char_boundary(MAX_VALUE)].to_owned();
+        let member = self.membership().filter(|store| !store.client.has_left());
+        if !member.is_some_and(|store| store.client.part(&Request::Fail(shown), STORE_SLACK)) {
+            sys::say(message);
+        }
+    }
+
+    /// Ends the session in good order, once no other PE needs this one.
+    pub fn leave(&self) {
+        let Some(store) = self.membership() else {
+            return;
+        };
+        let Some(watcher) = lock(&store.watcher).take() else {
+            return;
+        };
+        let last = store.hosts_store;
+        store.client.part(&Request::Leave { last }, self.timeout);
+        store.client.hang_up();
+        // It has nothing to report.
+        let _ = watcher.join();
+    }
+
+    /// A gather during which `wait` serves other sockets, until the descriptor it is given is readable.
+    pub(crate) fn allgather_while(
+        &self,
+        step: &str,
+        mine: &[u8],
+        wait: &mut dyn FnMut(BorrowedFd, Option<Instant>) -> io::Result<()>,
+    ) -> Result<Vec<Vec<u8>>, Error> {
+        if self.size == 1 {
+            return Ok(vec![mine.to_vec()]);
+        }
+        let failed = |kind, cause: &dyn std::fmt::Display| Error::at(kind, self.rank, step, cause);
+        let Some(store) = self.membership() else {
+            return Err(failed(ErrorKind::Protocol, &"a forked child is not a PE"));
+        };
+        let watcher = lock(&store.watcher);
+        if watcher.is_none() {
+            return Err(failed(ErrorKind::Protocol, &"it has left the job"));
+        }
+        if mine.len() + step.len() > MAX_VALUE {
+            return Err(failed(ErrorKind::Protocol, &"its value is over 1 MiB"));
+        }
+        let request = Request::Gather {
+            step: step.to_owned(),
+            value: ByteBuf::from(mine),
+            timeout: self.timeout,
+        };
+        let deadline = sys::after(self.timeout.saturating_add(STORE_SLACK));
+        let client = &store.client;
+        client
+            .send(&request, deadline)
+            .and_then(|()| wait(client.answered(), deadline))
+            .map_err(|error| failed(ErrorKind::Launcher, &error))?;
+        match client.take_answer() {
+            Some(Reply::Gathered(values)) if values.len() == self.size => {
+                Ok(values.into_iter().map(ByteBuf::into_vec).collect())
+            }
+            Some(Reply::GatherFailed(kind, cause)) => Err(failed(kind, &cause)),
+            _ => Err(failed(ErrorKind::Protocol, &"the answer makes no sense")),
+        }
+    }
+
+    fn membership(&self) -> Option<&Membership> {
+        let mine = |store: &&Membership| store.process == std::process::id();
+        self.store.as_ref().filter(mine)
+    }
+}
+
+impl std::fmt::Debug for Session {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "Session(PE {} of {})", self.rank, self.size)
+    }
+}

@@ -1,0 +1,291 @@
+//! Every environment variable that farside reads, in one table.
+
+mod parse;
+#[cfg(test)]
+mod tests;
+
+use std::ffi::OsString;
+use std::fmt::Write;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use crate::{Error, ErrorKind, job};
+pub use parse::{duration as parse_duration, size as parse_size};
+
+/// The settings in force. [`TABLE`] describes each.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Settings {
+    /// `SHMEM_SYMMETRIC_SIZE`, in bytes.
+    pub symmetric_size: Option<usize>,
+    /// `SHMEM_VERSION`.
+    pub print_version: bool,
+    /// `SHMEM_INFO`.
+    pub print_info: bool,
+    /// `SHMEM_DEBUG`.
+    pub debug: bool,
+    /// `FARSIDE_MOVE_MEMORY`.
+    pub move_memory: bool,
+    /// `FARSIDE_HUGE_PAGES`.
+    pub huge_pages: bool,
+    /// `FARSIDE_START_TIMEOUT`; [`Duration::MAX`] when off.
+    pub start_timeout: Duration,
+    /// `FARSIDE_PEER_TIMEOUT`; [`Duration::MAX`] when off.
+    pub peer_timeout: Duration,
+    /// `FARSIDE_LIBFABRIC`.
+    pub libfabric: Option<PathBuf>,
+    /// `FARSIDE_PROVIDER`.
+    pub provider: Option<String>,
+    /// `FARSIDE_INTERFACE`.
+    pub interface: Option<String>,
+    /// `FARSIDE_STRICT_REGISTRATION`.
+    pub strict_registration: bool,
+}
+
+/// One environment variable.
+pub struct Setting {
+    /// Its name.
+    pub name: &'static str,
+    /// What holds when it is not set, in words.
+    pub default: &'static str,
+    /// What it does.
+    pub help: &'static str,
+    parser: Parser,
+}
+
+/// How a value is read, and the field that it goes to.
+enum Parser {
+    /// Any value means yes, as the OpenSHMEM standard has it.
+    Presence(fn(&mut Settings) -> &mut bool),
+    Switch(fn(&mut Settings) -> &mut bool),
+    Size(fn(&mut Settings) -> &mut Option<usize>),
+    Timeout(fn(&mut Settings) -> &mut Duration),
+    Text(fn(&mut Settings) -> &mut Option<String>),
+    Path(fn(&mut Settings) -> &mut Option<PathBuf>),
+    /// A command line, which only the `farside` command reads.
+    Command,
+}
+
+/// Every setting.
+pub const TABLE: &[Setting] = &[
+    Setting {
+        name: "SHMEM_SYMMETRIC_SIZE",
+        default: "none",
+        help: "Bytes of symmetric heap that each PE is sure to have, such as 512M, 1.5g or 2 GiB. \
+               The heap grows past it as needed.",
+        parser: Parser::Size(|s| &mut s.symmetric_size),
+    },
+    Setting {
+        name: "SHMEM_VERSION",
+        default: "unset",
+        help: "With any value, print the library's version at start-up.",
+        parser: Parser::Presence(|s| &mut s.print_version),
+    },
+    Setting {
+        name: "SHMEM_INFO",
+        default: "unset",
+        help: "With any value, print these settings at start-up.",
+        parser: Parser::Presence(|s| &mut s.print_info),
+    },
+    Setting {
+        name: "SHMEM_DEBUG",
+        default: "unset",
+        help: "With any value, print debugging messages.",
+        parser: Parser::Presence(|s| &mut s.debug),
+    },
+    Setting {
+        name: "FARSIDE_MOVE_MEMORY",
+        default: "on",
+        help: "Move global variables into shared memory, where neighbours reach them with loads \
+               and stores. When off, a thread serves them, which is slower.",
+        parser: Parser::Switch(|s| &mut s.move_memory),
+    },
+    Setting {
+        name: "FARSIDE_HUGE_PAGES",
+        default: "on",
+        help: "Back large blocks of the symmetric heap with huge pages.",
+        parser: Parser::Switch(|s| &mut s.huge_pages),
+    },
+    Setting {
+        name: "FARSIDE_START_TIMEOUT",
+        default: "120s",
+        help: "How long each step of start-up waits for the other PEs and hosts. 0 or off waits \
+               for ever.",
+        parser: Parser::Timeout(|s| &mut s.start_timeout),
+    },
+    Setting {
+        name: "FARSIDE_PEER_TIMEOUT",
+        default: "30s",
+        help: "How long a peer on another node may stay silent before the job ends. 0 or off waits \
+               for ever, as a debugger needs.",
+        parser: Parser::Timeout(|s| &mut s.peer_timeout),
+    },
+    Setting {
+        name: "FARSIDE_LIBFABRIC",
+        default: "the system's",
+        help: "Path of the libfabric library, which is loaded when a job spans nodes.",
+        parser: Parser::Path(|s| &mut s.libfabric),
+    },
+    Setting {
+        name: "FARSIDE_PROVIDER",
+        default: "the best found",
+        help: "The libfabric provider to use between nodes, such as tcp, verbs, efa or cxi.",
+        parser: Parser::Text(|s| &mut s.provider),
+    },
+    Setting {
+        name: "FARSIDE_INTERFACE",
+        default: "the best found",
+        help: "The network interface or device to use between nodes, such as eth0 or mlx5_0.",
+        parser: Parser::Text(|s| &mut s.interface),
+    },
+    Setting {
+        name: "FARSIDE_STRICT_REGISTRATION",
+        default: "off",
+        help: "Use libfabric's strictest registration and context modes, also where the provider \
+               does not ask for them.",
+        parser: Parser::Switch(|s| &mut s.strict_registration),
+    },
+    Setting {
+        name: "FARSIDE_CC",
+        default: "cc",
+        help: "The C compiler that oshcc runs, with any options.",
+        parser: Parser::Command,
+    },
+    Setting {
+        name: "FARSIDE_CXX",
+        default: "c++",
+        help: "The C++ compiler that oshc++ runs, with any options.",
+        parser: Parser::Command,
+    },
+    Setting {
+        name: "FARSIDE_SSH",
+        default: "ssh",
+        help: "The command, with any options, by which oshrun reaches other hosts. Setting it also \
+               makes oshrun use it in place of srun inside a Slurm allocation.",
+        parser: Parser::Command,
+    },
+];
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            symmetric_size: None,
+            print_version: false,
+            print_info: false,
+            debug: false,
+            move_memory: true,
+            huge_pages: true,
+            start_timeout: Duration::from_secs(120),
+            peer_timeout: Duration::from_secs(30),
+            libfabric: None,
+            provider: None,
+            interface: None,
+            strict_registration: false,
+        }
+    }
+}
+
+impl Settings {
+    /// Reads the environment. The error names the variable whose value is bad.
+    pub fn from_env() -> Result<Self, Error> {
+        Self::read(&|name| std::env::var_os(name))
+    }
+
+    fn read(lookup: Lookup) -> Result<Self, Error> {
+        let mut settings = Self::default();
+        for setting in TABLE {
+            if let Some((name, value)) = setting.find(lookup) {
+                setting.apply(&mut settings, &value).map_err(|cause| {
+                    Error::new(ErrorKind::Setting, format!("{name}={value:?}: {cause}"))
+                })?;
+            }
+        }
+        Ok(settings)
+    }
+}
+
+type Lookup<'a> = &'a dyn Fn(&str) -> Option<OsString>;
+
+impl Setting {
+    /// The spelling that is set, and its value. An empty value counts only where any value does.
+    fn find(&self, lookup: Lookup) -> Option<(String, OsString)> {
+        let older = self.name.strip_prefix("SHMEM_").map(|n| format!("SMA_{n}"));
+        let counts = |value: &OsString| {
+            matches!(self.parser, Parser::Presence(_)) || !value.to_string_lossy().trim().is_empty()
+        };
+        let mut names = std::iter::once(self.name.to_owned()).chain(older);
+        names.find_map(|name| lookup(&name).filter(counts).map(|value| (name, value)))
+    }
+
+    fn apply(&self, settings: &mut Settings, value: &OsString) -> Result<(), String> {
+        let text = value.to_string_lossy();
+        let text = text.trim();
+        match self.parser {
+            Parser::Presence(field) => *field(settings) = true,
+            Parser::Switch(field) => *field(settings) = parse::switch(text)?,
+            Parser::Size(field) => *field(settings) = Some(parse::size(text)?),
+            Parser::Timeout(field) => *field(settings) = parse::duration(text)?,
+            Parser::Text(field) => *field(settings) = Some(text.to_owned()),
+            Parser::Path(field) => *field(settings) = Some(value.into()),
+            Parser::Command => {}
+        }
+        Ok(())
+    }
+}
+
+/// Every setting with its value and its help, for people to read.
+pub fn describe() -> String {
+    let mut text = String::new();
+    for setting in TABLE {
+        let heading = match setting.find(&|name| std::env::var_os(name)) {
+            None => format!("{} = {} (default)", setting.name, setting.default),
+            Some((name, value)) => {
+                let note = match setting.apply(&mut Settings::default(), &value) {
+                    Ok(()) => format!("default: {}", setting.default),
+                    Err(cause) => format!("not valid: {cause}"),
+                };
+                format!("{name} = {} ({note})", value.display())
+            }
+        };
+        text.push_str(&heading);
+        let mut column = usize::MAX;
+        for word in setting.help.split(' ') {
+            if column.saturating_add(word.len()) >= 80 {
+                text.push_str("\n   ");
+                column = 3;
+            }
+            let _ = write!(text, " {word}");
+            column += 1 + word.len();
+        }
+        text.push('\n');
+    }
+    text
+}
+
+/// A warning for each `FARSIDE_*` variable that is set and means nothing.
+pub fn unknown_variables() -> Vec<String> {
+    let names = std::env::vars_os().map(|(name, _)| name.to_string_lossy().into_owned());
+    let mut warnings: Vec<String> = names.filter_map(|name| warning(&name)).collect();
+    warnings.sort();
+    warnings
+}
+
+fn warning(name: &str) -> Option<String> {
+    let stem = name.strip_prefix("FARSIDE_")?.to_uppercase();
+    if job::VARIABLES.contains(&name) || TABLE.iter().any(|setting| setting.name == name) {
+        return None;
+    }
+    let likeness = |setting: &Setting| {
+        let known = setting.name.split_once('_').map_or("", |(_, stem)| stem);
+        strsim::normalized_damerau_levenshtein(&stem, known)
+    };
+    let closest = TABLE
+        .iter()
+        .max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
+    let advice = match closest.filter(|setting| likeness(setting) >= 0.55) {
+        Some(setting) => format!("did you mean {}?", setting.name),
+        None => "`farside info` lists them.".to_owned(),
+    };
+    Some(format!(
+        "farside: warning: {name} is not a setting; {advice}"
+    ))
+}

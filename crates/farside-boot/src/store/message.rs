@@ -1,0 +1,87 @@
+//! What a PE and the store say to each other.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
+
+use crate::{ErrorKind, Secret};
+
+/// Changes whenever a message does. [`Challenge`] never changes.
+pub(crate) const VERSION: u32 = 1;
+/// The longest message before the other side has proved itself.
+pub(crate) const MAX_GREETING: usize = 512;
+/// The most that one PE may add to a gather.
+pub(crate) const MAX_VALUE: usize = 1 << 20;
+pub(crate) const MAX_REQUEST: usize = MAX_VALUE + 4096;
+pub(crate) const MAX_REPLY: usize = 1 << 30;
+
+pub(crate) type Nonce = [u8; 16];
+
+/// The store's first message.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Challenge {
+    pub version: u32,
+    pub nonce: Nonce,
+}
+
+/// A PE's first message.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Hello {
+    pub claim: Claim,
+    pub proof: [u8; 32],
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Claim {
+    pub rank: usize,
+    pub process: u32,
+    pub library: String,
+    pub nonce: Nonce,
+}
+
+/// The store's answer to a true [`Hello`]. A false one gets none.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Welcome {
+    /// How often this PE has joined with this library before; `None` if another process is this PE.
+    pub epoch: Option<u32>,
+    pub proof: [u8; 32],
+}
+
+impl Claim {
+    pub fn hello_proof(&self, secret: &Secret, challenge: &Nonce) -> Secret {
+        secret.derive("hello", &(challenge, self))
+    }
+
+    pub fn welcome_proof(&self, secret: &Secret, challenge: &Nonce, epoch: Option<u32>) -> Secret {
+        secret.derive("welcome", &(challenge, self, epoch))
+    }
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) enum Request {
+    Gather {
+        step: String,
+        value: ByteBuf,
+        timeout: Duration,
+    },
+    Exit(i32),
+    Fail(String),
+    /// With `last`, the answer waits until the session's other PEs have left.
+    Leave {
+        last: bool,
+    },
+}
+
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Reply {
+    Gathered(Vec<ByteBuf>),
+    GatherFailed(ErrorKind, String),
+    /// Answers `Exit`, `Fail` and `Leave`.
+    Done,
+    /// The PE must exit with `status`, and may first spend `patience` on flushing its output.
+    End {
+        status: i32,
+        patience: Duration,
+    },
+}

@@ -1,0 +1,19 @@
+//! The job's meeting point: it admits PEs, gathers their values, and tells them when the job ends.
+//!
+//! [`Store`] is the logic, with no sockets and no clock. [`Sockets`] carries its bytes. `oshrun`
+//! joins the two in its own event loop, and [`host`] does so in a thread.
+
+mod host;
+pub(crate) mod message;
+mod server;
+mod sockets;
+mod stream;
+
+pub use host::host;
+pub use server::{Action, Ending, GRACE, Store};
+pub use sockets::{SocketEvent, Sockets};
+pub(crate) use stream::socket_name;
+pub use stream::{Address, Listener, Stream};
+
+/// Names one connection to a store.
+pub type ConnectionId = u64;

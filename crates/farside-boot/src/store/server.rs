@@ -1,0 +1,427 @@
+//! The store's logic. Bytes and times go in, and [`Action`]s come out.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
+use std::time::{Duration, Instant};
+
+use serde::Serialize;
+use serde_bytes::ByteBuf;
+
+use super::message::{
+    Challenge, Hello, MAX_GREETING, MAX_REQUEST, Nonce, Reply, Request, VERSION, Welcome,
+};
+use super::{ConnectionId, SocketEvent};
+use crate::frame::{self, Decoder, Malformed};
+use crate::{ErrorKind, Secret, name_pes};
+
+/// How long the other PEs have to follow one that ended without leaving its session.
+pub const GRACE: Duration = Duration::from_millis(700);
+
+/// The store of one job.
+pub struct Store {
+    secret: Secret,
+    pes: Vec<Pe>,
+    connections: HashMap<ConnectionId, Connection>,
+    sessions: BTreeMap<SessionKey, Session>,
+    challenges: u64,
+    /// The frame that tells a PE to end, once the job is over.
+    end: Option<Vec<u8>>,
+    actions: VecDeque<Action>,
+}
+
+/// What the store's host must do.
+#[derive(Debug, PartialEq)]
+pub enum Action {
+    /// Send the same bytes on each of these connections, in this order.
+    Send(Vec<ConnectionId>, Vec<u8>),
+    /// The peer has proved that it belongs to the job.
+    Admit(ConnectionId),
+    /// Close the connection.
+    Close(ConnectionId),
+    /// The job is over, and its PEs are being told. This comes at most once.
+    End(Ending),
+}
+
+/// Why the store ended the job.
+#[derive(Debug, PartialEq)]
+pub enum Ending {
+    /// A PE asked for the job to exit with this status.
+    Exit(i32),
+    /// The job failed. Show this line.
+    Failure(String),
+}
+
+/// A library's name, and how often each PE joined with it before.
+type SessionKey = (String, u32);
+
+#[derive(Clone, Default)]
+struct Pe {
+    joins: HashMap<String, u32>,
+    /// The process that is this PE, while it has `open` connections.
+    process: u32,
+    open: usize,
+    exited: bool,
+    exiting: bool,
+}
+
+struct Connection {
+    decoder: Decoder,
+    challenge: Nonce,
+    member: Option<(SessionKey, usize)>,
+}
+
+#[derive(Default)]
+struct Session {
+    present: BTreeMap<usize, ConnectionId>,
+    gone: BTreeSet<usize>,
+    /// PEs that ended without leaving, and when their grace runs out.
+    lost: BTreeMap<usize, Instant>,
+    round: Option<Round>,
+    leaving_last: Vec<ConnectionId>,
+}
+
+/// A gather that is under way.
+struct Round {
+    step: String,
+    values: BTreeMap<usize, ByteBuf>,
+    timeout: Duration,
+    deadline: Option<Instant>,
+}
+
+impl Store {
+    /// A store for `size` PEs that know `secret`.
+    pub fn new(size: usize, secret: Secret) -> Self {
+        Self {
+            secret,
+            pes: vec![Pe::default(); size],
+            connections: HashMap::new(),
+            sessions: BTreeMap::new(),
+            challenges: 0,
+            end: None,
+            actions: VecDeque::new(),
+        }
+    }
+
+    /// Something has happened on a connection.
+    pub fn handle(&mut self, id: ConnectionId, event: SocketEvent, now: Instant) {
+        match event {
+            SocketEvent::Opened => self.opened(id),
+            SocketEvent::Received(bytes) => self.received(id, &bytes, now),
+            SocketEvent::Closed => self.closed(id, now),
+        }
+    }
+
+    /// The launcher has seen a PE's process exit with status 0.
+    pub fn exited(&mut self, rank: usize, now: Instant) {
+        let Some(pe) = self.pes.get_mut(rank) else {
+            return;
+        };
+        pe.exited = true;
+        for session in self.sessions.values_mut() {
+            // A child that it forked may hold its connection open.
+            if session.present.contains_key(&rank) {
+                session.lost.entry(rank).or_insert(now + GRACE);
+            }
+            session.gone.insert(rank);
+        }
+        self.tick(now);
+    }
+
+    /// Tells every PE that is not already exiting to do so with `status`, after at most `patience`
+    /// for flushing its output. Only the first call counts.
+    pub fn end(&mut self, status: i32, patience: Duration) {
+        if self.end.is_some() {
+            return;
+        }
+        let present = self.sessions.values().flat_map(|session| &session.present);
+        let mut told: Vec<_> = present.filter(|(r, _)| !self.pes[**r].exiting).collect();
+        // PE 0 comes last, because it may be the process that does the sending.
+        told.sort_by(|a, b| b.cmp(a));
+        let told = told.into_iter().map(|(_, id)| *id).collect();
+        let end = frame::encode(&Reply::End { status, patience });
+        self.actions.push_back(Action::Send(told, end.clone()));
+        self.end = Some(end);
+    }
+
+    /// Whether this PE has announced the end of the job, and so exits by itself.
+    pub fn is_exiting(&self, rank: usize) -> bool {
+        self.pes.get(rank).is_some_and(|pe| pe.exiting)
+    }
+
+    /// When [`Store::tick`] must next be called.
+    pub fn deadline(&self) -> Option<Instant> {
+        let live = self.sessions.values().filter(|_| self.end.is_none());
+        live.flat_map(|session| {
+            let round = session.round.as_ref().and_then(|round| round.deadline);
+            session.lost.values().copied().chain(round)
+        })
+        .min()
+    }
+
+    /// Acts on whatever has become due.
+    pub fn tick(&mut self, now: Instant) {
+        let keys: Vec<SessionKey> = self.sessions.keys().cloned().collect();
+        for key in &keys {
+            self.settle(key, now);
+        }
+    }
+
+    /// The next thing to do.
+    pub fn next_action(&mut self) -> Option<Action> {
+        self.actions.pop_front()
+    }
+
+    fn opened(&mut self, id: ConnectionId) {
+        self.challenges += 1;
+        let unique = self.secret.derive("challenge", &self.challenges).bytes();
+        let nonce = std::array::from_fn(|i| unique[i]);
+        let connection = Connection {
+            decoder: Decoder::default(),
+            challenge: nonce,
+            member: None,
+        };
+        self.connections.insert(id, connection);
+        let version = VERSION;
+        self.send(vec![id], &Challenge { version, nonce });
+    }
+
+    fn received(&mut self, id: ConnectionId, bytes: &[u8], now: Instant) {
+        if let Some(connection) = self.connections.get_mut(&id) {
+            connection.decoder.push(bytes);
+        }
+        if self.read_messages(id, now).is_err() {
+            self.actions.push_back(Action::Close(id));
+            self.closed(id, now);
+        }
+    }
+
+    fn closed(&mut self, id: ConnectionId, now: Instant) {
+        if let Some((key, rank)) = self.disconnect(id) {
+            let session = self.sessions.entry(key).or_default();
+            session.lost.entry(rank).or_insert(now + GRACE);
+            self.tick(now);
+        }
+    }
+
+    fn read_messages(&mut self, id: ConnectionId, now: Instant) -> Result<(), Malformed> {
+        while let Some(connection) = self.connections.get_mut(&id) {
+            if let Some((key, rank)) = connection.member.clone() {
+                let Some(request) = connection.decoder.pop(MAX_REQUEST)? else {
+                    break;
+                };
+                self.serve(id, &key, rank, request, now);
+                self.settle(&key, now);
+            } else {
+                let Some(hello) = connection.decoder.pop(MAX_GREETING)? else {
+                    break;
+                };
+                self.greet(id, hello)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn greet(&mut self, id: ConnectionId, Hello { claim, proof }: Hello) -> Result<(), Malformed> {
+        let connection = self.connections.get_mut(&id).ok_or(Malformed)?;
+        let challenge = connection.challenge;
+        if !claim.hello_proof(&self.secret, &challenge).matches(&proof) {
+            return Err(Malformed);
+        }
+        let pe = self.pes.get_mut(claim.rank).ok_or(Malformed)?;
+        let mut epoch = None;
+        if pe.open == 0 || pe.process == claim.process {
+            let joins = pe.joins.entry(claim.library.clone()).or_default();
+            let key = (claim.library.clone(), *joins);
+            epoch = Some(*joins);
+            *joins += 1;
+            pe.process = claim.process;
+            pe.open += 1;
+            connection.member = Some((key.clone(), claim.rank));
+            let session = self.sessions.entry(key).or_insert_with(|| Session {
+                gone: (0..self.pes.len())
+                    .filter(|&r| self.pes[r].exited)
+                    .collect(),
+                ..Session::default()
+            });
+            session.present.insert(claim.rank, id);
+            self.actions.push_back(Action::Admit(id));
+        }
+        let proof = claim.welcome_proof(&self.secret, &challenge, epoch).bytes();
+        self.send(vec![id], &Welcome { epoch, proof });
+        if let Some(end) = self.end.clone() {
+            self.actions.push_back(Action::Send(vec![id], end));
+        }
+        Ok(())
+    }
+
+    fn serve(
+        &mut self,
+        id: ConnectionId,
+        key: &SessionKey,
+        rank: usize,
+        request: Request,
+        now: Instant,
+    ) {
+        let session = self.sessions.entry(key.clone()).or_default();
+        match request {
+            Request::Gather {
+                step,
+                value,
+                timeout,
+            } => {
+                let round = session.round.get_or_insert_with(|| Round {
+                    step: step.clone(),
+                    values: BTreeMap::new(),
+                    timeout,
+                    deadline: now.checked_add(timeout),
+                });
+                round.values.insert(rank, value);
+                if round.step != step {
+                    let text = format!("PE {rank} is at step {step:?}, not {:?}", round.step);
+                    self.fail_round(key, ErrorKind::Protocol, text);
+                }
+            }
+            Request::Exit(status) => self.announce(id, rank, Ending::Exit(status)),
+            Request::Fail(line) => self.announce(id, rank, Ending::Failure(line)),
+            Request::Leave { last } => {
+                session.lost.remove(&rank);
+                session.gone.insert(rank);
+                if last {
+                    session.leaving_last.push(id);
+                } else {
+                    self.send(vec![id], &Reply::Done);
+                }
+                self.disconnect(id);
+            }
+        }
+    }
+
+    fn announce(&mut self, id: ConnectionId, rank: usize, ending: Ending) {
+        self.pes[rank].exiting = true;
+        self.finish(ending);
+        self.send(vec![id], &Reply::Done);
+    }
+
+    fn finish(&mut self, ending: Ending) {
+        if self.end.is_some() {
+            return;
+        }
+        let (status, patience) = (ending.status(), ending.patience());
+        self.actions.push_back(Action::End(ending));
+        self.end(status, patience);
+    }
+
+    /// Forgets a connection, and returns whose it was.
+    fn disconnect(&mut self, id: ConnectionId) -> Option<(SessionKey, usize)> {
+        let (key, rank) = self.connections.remove(&id)?.member?;
+        self.pes[rank].open -= 1;
+        self.sessions.get_mut(&key)?.present.remove(&rank);
+        Some((key, rank))
+    }
+
+    fn settle(&mut self, key: &SessionKey, now: Instant) {
+        self.settle_losses(key, now);
+        self.settle_round(key, now);
+        let Some(session) = self.sessions.get_mut(key) else {
+            return;
+        };
+        if session.present.is_empty() {
+            let waiting = std::mem::take(&mut session.leaving_last);
+            if session.gone.len() == self.pes.len() {
+                self.sessions.remove(key);
+            }
+            self.send(waiting, &Reply::Done);
+        }
+    }
+
+    fn settle_losses(&mut self, key: &SessionKey, now: Instant) {
+        let Some(session) = self.sessions.get_mut(key) else {
+            return;
+        };
+        let first = session.lost.iter().min_by_key(|(_, due)| **due);
+        let Some((&rank, _)) = first.filter(|(_, due)| **due <= now) else {
+            return;
+        };
+        session
+            .gone
+            .extend(std::mem::take(&mut session.lost).keys());
+        let running = session.present.keys().copied();
+        let running: Vec<usize> = running.filter(|&r| !self.pes[r].exited).collect();
+        if running.is_empty() {
+            return;
+        }
+        let how = if self.pes[rank].exited {
+            "exited without finalizing"
+        } else {
+            "ended or was cut off without finalizing"
+        };
+        let running = name_pes(running);
+        let line = format!("farside: PE {rank} {how}, while {running} went on");
+        self.finish(Ending::Failure(line));
+    }
+
+    fn settle_round(&mut self, key: &SessionKey, now: Instant) {
+        let Some(session) = self.sessions.get_mut(key).filter(|_| self.end.is_none()) else {
+            return;
+        };
+        let size = self.pes.len();
+        if let Some(round) = session.round.take_if(|round| round.values.len() == size) {
+            let everyone = session.present.values().copied().collect();
+            let values = round.values.into_values().collect();
+            return self.send(everyone, &Reply::Gathered(values));
+        }
+        let Some(round) = &session.round else {
+            return;
+        };
+        let missing = |rank: &usize| !round.values.contains_key(rank);
+        let gone: Vec<usize> = session.gone.iter().copied().filter(missing).collect();
+        if !gone.is_empty() {
+            let text = format!("{} ended without reaching this step", name_pes(gone));
+            self.fail_round(key, ErrorKind::PeerExited, text);
+        } else if round.deadline.is_some_and(|deadline| deadline <= now) {
+            let text = format!(
+                "{} did not arrive within {:?} (FARSIDE_START_TIMEOUT)",
+                name_pes((0..size).filter(missing)),
+                round.timeout
+            );
+            self.fail_round(key, ErrorKind::Timeout, text);
+        }
+    }
+
+    fn fail_round(&mut self, key: &SessionKey, kind: ErrorKind, text: String) {
+        let Some(session) = self.sessions.get_mut(key) else {
+            return;
+        };
+        let arrived = session.round.take().into_iter().flat_map(|r| r.values);
+        let waiting = arrived.filter_map(|(rank, _)| session.present.get(&rank).copied());
+        let waiting = waiting.collect();
+        self.send(waiting, &Reply::GatherFailed(kind, text));
+    }
+
+    fn send(&mut self, to: Vec<ConnectionId>, message: &impl Serialize) {
+        if !to.is_empty() {
+            let bytes = frame::encode(message);
+            self.actions.push_back(Action::Send(to, bytes));
+        }
+    }
+}
+
+impl Ending {
+    /// How long a PE may spend flushing its output when a failed job must end within a second.
+    pub const HASTE: Duration = Duration::from_millis(200);
+
+    /// The job's exit status.
+    pub fn status(&self) -> i32 {
+        match self {
+            Self::Exit(status) => *status,
+            Self::Failure(_) => 1,
+        }
+    }
+
+    /// How long each PE may spend flushing its output.
+    pub fn patience(&self) -> Duration {
+        match self {
+            Self::Exit(_) => Duration::from_secs(1),
+            Self::Failure(_) => Self::HASTE,
+        }
+    }
+}

@@ -1,0 +1,144 @@
+//! The byte streams that reach a store. A new kind of stream plugs in here.
+
+use std::fmt;
+use std::io::{self, Read, Write};
+use std::net::{IpAddr, SocketAddr, TcpListener, TcpStream};
+use std::os::fd::{AsFd, BorrowedFd};
+use std::os::linux::net::SocketAddrExt;
+use std::os::unix::net::{self, UnixListener, UnixStream};
+use std::str::FromStr;
+use std::time::Duration;
+
+use rustix::net::sockopt;
+
+use crate::{secret, sys};
+
+/// A non-blocking stream.
+///
+/// One that buffers, as TLS does, must give up all its data before `read` says `WouldBlock`, and
+/// say `WouldBlock` from `flush` while it holds data to send.
+pub trait Stream: Read + Write + AsFd + Send {
+    /// This end's address, if the stream runs over IP.
+    fn local_ip(&self) -> Option<IpAddr> {
+        None
+    }
+}
+
+impl Stream for UnixStream {}
+
+impl Stream for TcpStream {
+    fn local_ip(&self) -> Option<IpAddr> {
+        Some(self.local_addr().ok()?.ip().to_canonical())
+    }
+}
+
+/// Where a store listens. As text it is `@name` or `ip:port`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Address {
+    /// An abstract Unix socket, which leaves no file behind.
+    Unix(String),
+    /// A TCP port.
+    Tcp(SocketAddr),
+}
+
+impl Address {
+    /// Connects within `wait`. The stream fails once its peer's host is silent for `peer_timeout`.
+    pub fn connect(&self, wait: Duration, peer_timeout: Duration) -> io::Result<Box<dyn Stream>> {
+        match self {
+            Self::Unix(name) => {
+                let address = net::SocketAddr::from_abstract_name(name)?;
+                let stream = UnixStream::connect_addr(&address)?;
+                stream.set_nonblocking(true)?;
+                Ok(Box::new(stream))
+            }
+            Self::Tcp(address) => watched(TcpStream::connect_timeout(address, wait)?, peer_timeout),
+        }
+    }
+}
+
+impl fmt::Display for Address {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Unix(name) => write!(f, "@{name}"),
+            Self::Tcp(address) => address.fmt(f),
+        }
+    }
+}
+
+impl FromStr for Address {
+    type Err = std::net::AddrParseError;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        match text.strip_prefix('@') {
+            Some(name) => Ok(Self::Unix(name.to_owned())),
+            None => text.parse().map(Self::Tcp),
+        }
+    }
+}
+
+/// A socket on which a store accepts connections.
+#[derive(Debug)]
+pub struct Listener(Kind);
+
+#[derive(Debug)]
+enum Kind {
+    Unix(UnixListener),
+    Tcp(TcpListener, Duration),
+}
+
+impl Listener {
+    /// Listens on a Unix socket with a new, random name.
+    pub fn unix() -> io::Result<(Self, Address)> {
+        let name = socket_name()?;
+        let listener = UnixListener::bind_addr(&net::SocketAddr::from_abstract_name(&name)?)?;
+        listener.set_nonblocking(true)?;
+        Ok((Self(Kind::Unix(listener)), Address::Unix(name)))
+    }
+
+    /// Listens on a TCP socket. A connection fails once its peer's host is silent for `peer_timeout`.
+    pub fn tcp(listener: TcpListener, peer_timeout: Duration) -> io::Result<Self> {
+        listener.set_nonblocking(true)?;
+        // All PEs connect at once; the kernel caps this at what it allows.
+        rustix::net::listen(&listener, i32::MAX)?;
+        Ok(Self(Kind::Tcp(listener, peer_timeout)))
+    }
+
+    pub(super) fn accept(&self) -> io::Result<Box<dyn Stream>> {
+        match &self.0 {
+            Kind::Unix(listener) => {
+                let (stream, _) = listener.accept()?;
+                stream.set_nonblocking(true)?;
+                Ok(Box::new(stream))
+            }
+            Kind::Tcp(listener, peer_timeout) => watched(listener.accept()?.0, *peer_timeout),
+        }
+    }
+}
+
+impl AsFd for Listener {
+    fn as_fd(&self) -> BorrowedFd<'_> {
+        match &self.0 {
+            Kind::Unix(listener) => listener.as_fd(),
+            Kind::Tcp(listener, _) => listener.as_fd(),
+        }
+    }
+}
+
+/// A name for an abstract socket that nobody can take first.
+pub(crate) fn socket_name() -> io::Result<String> {
+    Ok(format!("farside-{}", secret::hex(&sys::random::<12>()?)))
+}
+
+/// Has the kernels exchange the heartbeats, so that a PE stopped in a debugger still answers.
+fn watched(stream: TcpStream, peer_timeout: Duration) -> io::Result<Box<dyn Stream>> {
+    stream.set_nonblocking(true)?;
+    stream.set_nodelay(true)?;
+    if let Ok(millis) = i32::try_from(peer_timeout.as_millis()) {
+        let interval = Duration::from_secs((peer_timeout.as_secs() / 8).clamp(1, 60));
+        sockopt::set_socket_keepalive(&stream, true)?;
+        sockopt::set_tcp_keepidle(&stream, interval)?;
+        sockopt::set_tcp_keepintvl(&stream, interval)?;
+        sockopt::set_tcp_user_timeout(&stream, millis.unsigned_abs())?;
+    }
+    Ok(Box::new(stream))
+}

@@ -1,0 +1,103 @@
+//! The few things that start-up and the launcher ask of the operating system.
+#![allow(unsafe_code)]
+
+use std::io::{self, Write};
+use std::mem::MaybeUninit;
+use std::os::fd::{AsRawFd, BorrowedFd};
+use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant};
+
+use rustix::event::{PollFd, Timespec};
+use rustix::io::Errno;
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+use rustix::rand::{GetRandomFlags, getrandom};
+
+/// Bytes from the kernel's random source.
+pub fn random<const N: usize>() -> io::Result<[u8; N]> {
+    let mut bytes = [0; N];
+    let mut filled = 0;
+    while filled < N {
+        filled +=
+            rustix::io::retry_on_intr(|| getrandom(&mut bytes[filled..], GetRandomFlags::empty()))?;
+    }
+    Ok(bytes)
+}
+
+/// The moment `span` from now; `None` stands for never.
+pub fn after(span: Duration) -> Option<Instant> {
+    Instant::now().checked_add(span)
+}
+
+/// Waits until one of `fds` is ready. Returns false if `deadline` comes first.
+pub fn poll_until(fds: &mut [PollFd], deadline: Option<Instant>) -> io::Result<bool> {
+    loop {
+        let left = deadline.map(|at| at.saturating_duration_since(Instant::now()));
+        let timeout = left.and_then(|left| Timespec::try_from(left).ok());
+        match rustix::event::poll(fds, timeout.as_ref()) {
+            Err(Errno::INTR) => {}
+            ready => return Ok(ready? > 0),
+        }
+    }
+}
+
+/// Raises the soft limit on open files towards `wanted`, and returns the limit now in force.
+pub fn raise_file_limit(wanted: u64) -> u64 {
+    let Rlimit { current, maximum } = getrlimit(Resource::Nofile);
+    let before = current.unwrap_or(u64::MAX);
+    let raised = wanted.min(maximum.unwrap_or(u64::MAX));
+    let current = Some(raised);
+    if raised > before && setrlimit(Resource::Nofile, Rlimit { current, maximum }).is_ok() {
+        return raised;
+    }
+    before
+}
+
+/// Starts a small thread that takes none of the program's signals.
+pub fn spawn_quiet(name: &str, body: impl FnOnce() + Send + 'static) -> io::Result<JoinHandle<()>> {
+    let mut all = MaybeUninit::uninit();
+    let mut before = MaybeUninit::uninit();
+    // SAFETY: `sigfillset` initialises `all`, and `before` is only written.
+    unsafe {
+        libc::sigfillset(all.as_mut_ptr());
+        libc::pthread_sigmask(libc::SIG_SETMASK, all.as_ptr(), before.as_mut_ptr());
+    }
+    // A thread starts with its parent's mask, so there is no moment at which it could take a signal.
+    let builder = thread::Builder::new().name(name.to_owned());
+    let thread = builder.stack_size(256 << 10).spawn(body);
+    // SAFETY: the call above initialised `before`.
+    unsafe { libc::pthread_sigmask(libc::SIG_SETMASK, before.as_ptr(), std::ptr::null_mut()) };
+    thread
+}
+
+/// Prints a line on standard error in one write, so that lines from several PEs do not mix.
+pub fn say(line: &str) {
+    // There is nowhere else to report that standard error is closed.
+    let _ = io::stderr().write_all(format!("{}\n", line.trim_end()).as_bytes());
+}
+
+/// Ends the process without running exit handlers, which the main thread may be using.
+pub(crate) fn exit_now(status: i32) -> ! {
+    // SAFETY: `_exit` has no preconditions.
+    unsafe { libc::_exit(status) }
+}
+
+/// Sets a variable for this process's children to inherit.
+pub(crate) fn export(name: &str, value: &str) {
+    // SAFETY: this happens once in a process, in its first init, which like `MPI_Init` must not
+    // overlap another thread's use of the C environment.
+    unsafe { std::env::set_var(name, value) }
+}
+
+/// The user at the other end of a Unix socket.
+///
+/// rustix's call cannot represent a peer in another PID namespace, whose pid reads as 0.
+pub(crate) fn peer_user(socket: BorrowedFd) -> Option<libc::uid_t> {
+    let (pid, uid, gid) = (0, 0, 0);
+    let mut peer = libc::ucred { pid, uid, gid };
+    let mut length = size_of_val(&peer) as libc::socklen_t;
+    let (fd, value) = (socket.as_raw_fd(), (&raw mut peer).cast());
+    // SAFETY: `value` points to `length` writable bytes, of the type that this option fills.
+    let result =
+        unsafe { libc::getsockopt(fd, libc::SOL_SOCKET, libc::SO_PEERCRED, value, &mut length) };
+    (result == 0).then_some(peer.uid)
+}
