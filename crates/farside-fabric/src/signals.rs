@@ -1,0 +1,51 @@
+//! Undoes the signal handlers that libfabric and its dependencies install.
+//!
+//! Some catch crashes and SIGTERM and turn them into `exit(1)`, which hides how a PE died.
+//! Their own off switches are environment variables, which a threaded program cannot safely set.
+
+#![allow(unsafe_code)]
+
+use std::ffi::{c_int, c_void};
+use std::ptr;
+
+use crate::library::file_holding;
+
+/// How the file names of libfabric, its providers and their libraries begin.
+const CULPRITS: [&str; 4] = ["libfabric", "libinfinipath", "libpsm", "libucs"];
+
+/// While this lives, libfabric may install handlers; dropping it puts the earlier ones back.
+pub struct KeepHandlers(Vec<(c_int, libc::sigaction)>);
+
+impl KeepHandlers {
+    pub fn new() -> Self {
+        Self((1..32).map(|signal| (signal, action(signal))).collect())
+    }
+}
+
+impl Drop for KeepHandlers {
+    fn drop(&mut self) {
+        for (signal, before) in &self.0 {
+            let handler = action(*signal).sa_sigaction;
+            // Another thread of the program may have installed a handler meanwhile: leave that.
+            if handler != before.sa_sigaction && is_libfabrics(handler) {
+                // SAFETY: this reinstates an action that the process had.
+                unsafe { libc::sigaction(*signal, before, ptr::null_mut()) };
+            }
+        }
+    }
+}
+
+fn action(signal: c_int) -> libc::sigaction {
+    // SAFETY: zeroes are a valid sigaction, and with no new action the call only reads.
+    unsafe {
+        let mut action = std::mem::zeroed();
+        libc::sigaction(signal, ptr::null(), &mut action);
+        action
+    }
+}
+
+fn is_libfabrics(handler: usize) -> bool {
+    let file = file_holding(handler as *const c_void).unwrap_or_default();
+    let name = file.file_name().unwrap_or_default().to_string_lossy();
+    name.ends_with("-fi.so") || CULPRITS.iter().any(|culprit| name.starts_with(culprit))
+}

@@ -1,0 +1,36 @@
+//! The suite under the rules of hardware providers, which `demanding.c` enforces on top of TCP.
+
+mod suite;
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::LazyLock;
+
+static LIBRARY: LazyLock<PathBuf> = LazyLock::new(|| {
+    let directory = Path::new(env!("CARGO_TARGET_TMPDIR"));
+    let (versions, library) = (
+        directory.join("demanding.map"),
+        directory.join("demanding.so"),
+    );
+    let script = "FABRIC_1.0 { fi_strerror; fi_version; }; FABRIC_1.1 { fi_fabric; }; \
+                  FABRIC_1.3 { fi_getinfo; fi_dupinfo; fi_freeinfo; };";
+    std::fs::write(&versions, script).unwrap();
+    let status = Command::new("cc")
+        .args([
+            "-shared",
+            "-fPIC",
+            "-Wall",
+            "-Wextra",
+            "-Werror",
+            "tests/demanding.c",
+            "-o",
+        ])
+        .arg(&library)
+        .arg(format!("-Wl,--version-script={}", versions.display()))
+        .args(["-ldl", "-pthread"])
+        .status();
+    assert!(status.unwrap().success());
+    library
+});
+
+suite::run!(rules, suite::config(Some(LIBRARY.clone()), "tcp", false));
