@@ -1,0 +1,117 @@
+//! Writes the Rust source that `farside-shmem` includes: its constants and its exported functions.
+
+use crate::constants::{GROUPS, HANDLES, VENDOR};
+use crate::family::Function;
+
+/// The header's constants as Rust items, without `SHMEM_`.
+pub fn constants() -> String {
+    let mut text = format!("pub const VENDOR_STRING: &CStr = c\"{VENDOR}\";\n");
+    for group in GROUPS {
+        for (name, value) in group.values {
+            text += &format!("pub const {name}: {} = {value};\n", group.rust_type);
+        }
+    }
+    for (name, kind, value) in HANDLES {
+        let kind = rust_type(kind, "");
+        text += &format!("pub const {name}: {kind} = {kind}({value});\n");
+    }
+    text
+}
+
+/// Every function and its twin. Neither calls the other, so a tool's wrapper sees each call once.
+pub fn functions() -> String {
+    let mut text = String::new();
+    for function in crate::functions() {
+        for symbol in [function.name.clone(), function.twin()] {
+            text += &match passes_long_double(&function) {
+                true => format!("export_from_c!({symbol}, farside_{});\n", function.name),
+                false => definition(&function, &symbol),
+            };
+        }
+    }
+    text
+}
+
+/// Rust has no type that is passed or returned as a `long double` is.
+fn passes_long_double(function: &Function) -> bool {
+    function
+        .element
+        .is_some_and(|element| element.name == "longdouble")
+        && (function.returns == "T" || function.parameters.iter().any(|p| p.kind == "T"))
+}
+
+/// The entry gets the call's name, the context and the selector if it has them, then the rest.
+fn definition(function: &Function, symbol: &str) -> String {
+    let element = function.element.map_or("", |element| element.rust);
+    let family = &function.family;
+    let mut parameters = Vec::new();
+    let mut arguments = vec![format!("Call::new(c\"{}\")", function.name)];
+    if family.contextual {
+        arguments.push(
+            if function.takes_context {
+                "ctx"
+            } else {
+                "CTX_DEFAULT"
+            }
+            .to_owned(),
+        );
+    }
+    arguments.extend(family.selector.clone());
+    for parameter in &function.parameters {
+        let name = parameter.name.to_lowercase();
+        match name.as_str() {
+            // Both of our ABIs let a callee ignore variadic arguments.
+            "..." => continue,
+            // The core keeps the state of every collective itself.
+            "psync" | "pwrk" => {
+                parameters.push("_: *mut c_void".to_owned());
+                continue;
+            }
+            "ctx" if function.takes_context => {}
+            "pe_start" | "logpe_stride" => {}
+            "pe_size" => {
+                arguments.push("ActiveSet::new(pe_start, logpe_stride, pe_size)".to_owned())
+            }
+            _ => arguments.push(name.clone()),
+        }
+        parameters.push(format!("{name}: {}", rust_type(&parameter.kind, element)));
+    }
+    let returns = match function.returns.as_str() {
+        "void" => String::new(),
+        "FARSIDE_NORETURN void" => " -> !".to_owned(),
+        kind => format!(" -> {}", rust_type(kind, element)),
+    };
+    format!(
+        "#[unsafe(no_mangle)]\nunsafe extern \"C-unwind\" fn {symbol}({}){returns} {{\n    \
+         // SAFETY: the caller has the duties that the standard gives it.\n    \
+         unsafe {{ {}({}) }}\n}}\n",
+        parameters.join(", "),
+        family.entry,
+        arguments.join(", ")
+    )
+}
+
+fn rust_type(kind: &str, element: &str) -> String {
+    if let Some(target) = kind.strip_suffix(" *") {
+        return match target.strip_prefix("const ") {
+            Some(target) => format!("*const {}", rust_type(target, element)),
+            None => format!("*mut {}", rust_type(target, element)),
+        };
+    }
+    match kind {
+        "T" => element,
+        "void" => "c_void",
+        "char" => "c_char",
+        "int" => "c_int",
+        "long" => "c_long",
+        "size_t" => "usize",
+        "ptrdiff_t" => "isize",
+        "uint64_t" => "u64",
+        "shmem_team_t" => "TeamHandle",
+        "shmem_ctx_t" => "ContextHandle",
+        "shmem_team_config_t" => "TeamConfig",
+        "shmem_ctx_session_config_t" => "SessionConfig",
+        _ => panic!("the table has no Rust type for {kind}"),
+    }
+    .to_owned()
+}

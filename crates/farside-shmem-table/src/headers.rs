@@ -1,0 +1,82 @@
+//! Writes the files under `include/`.
+
+use crate::constants::{GROUPS, HANDLES, SHMEM4PY_FEATURES, UNDERSCORED, VENDOR};
+use crate::family::Function;
+use crate::{generics, table};
+
+/// Each header's path below `include/`, and its text.
+pub fn all() -> Vec<(String, String)> {
+    let shmem = include_str!("../templates/shmem.h")
+        .replace("@CONSTANTS@\n", &constants())
+        .replace(
+            "@FUNCTIONS@\n",
+            &declarations(|function| function.name.clone()),
+        )
+        .replace("@GENERICS@\n", &generics::c11_macros())
+        .replace("@OVERLOADS@\n", &generics::cxx_overloads());
+    let pshmem = include_str!("../templates/pshmem.h")
+        .replace("@FUNCTIONS@\n", &declarations(Function::twin));
+    let shmemx = include_str!("../templates/shmemx.h").to_owned();
+
+    let mut files = Vec::new();
+    for (name, text) in [
+        ("shmem.h", shmem),
+        ("pshmem.h", pshmem),
+        ("shmemx.h", shmemx),
+    ] {
+        let forward = format!("/* The deprecated path of <{name}>. */\n#include \"../{name}\"\n");
+        files.push((name.to_owned(), format!("{NOTICE}{text}")));
+        files.push((format!("mpp/{name}"), format!("{NOTICE}{forward}")));
+    }
+    files
+}
+
+const NOTICE: &str = "/* Written by `cargo xtask headers` from farside-shmem-table: edit that. */\n\
+    /* SPDX-License-Identifier: MIT OR Apache-2.0 */\n\n";
+
+fn constants() -> String {
+    let mut text = format!("#define SHMEM_VENDOR_STRING \"{VENDOR}\"\n");
+    for group in GROUPS {
+        text += &format!("\n/* {} */\n", group.title);
+        for (name, value) in group.values {
+            text += &format!("#define SHMEM_{name} {value}\n");
+        }
+    }
+    text += "\n/* Predefined handles */\n";
+    for (name, kind, value) in HANDLES {
+        text += &format!("#define SHMEM_{name} FARSIDE_HANDLE({kind}, {value})\n");
+    }
+    text += "\n/* Deprecated spellings */\n";
+    for name in UNDERSCORED.split_whitespace() {
+        text += &format!("#define _SHMEM_{name} SHMEM_{name}\n");
+    }
+    text +=
+        "\n/* Without these, shmem4py takes a library that it does not know for an old one. */\n";
+    for name in SHMEM4PY_FEATURES.split_whitespace() {
+        text += &format!("#define PySHMEM_HAVE_{name} 1\n");
+    }
+    text
+}
+
+fn declarations(name: impl Fn(&Function) -> String) -> String {
+    let mut text = String::new();
+    for section in table::sections() {
+        text += &format!("/*\n * {}\n */\n\n", section.title);
+        for family in &section.families {
+            let functions = family.functions();
+            if functions[0].is_typed() && !text.ends_with("\n\n") {
+                text += "\n";
+            }
+            for function in &functions {
+                text += &format!("{};\n", function.declaration(&name(function)));
+            }
+            if functions[0].is_typed() {
+                text += "\n";
+            }
+        }
+        if !text.ends_with("\n\n") {
+            text += "\n";
+        }
+    }
+    text
+}

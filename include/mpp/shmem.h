@@ -1,0 +1,5 @@
+/* Written by `cargo xtask headers` from farside-shmem-table: edit that. */
+/* SPDX-License-Identifier: MIT OR Apache-2.0 */
+
+/* The deprecated path of <shmem.h>. */
+#include "../shmem.h"

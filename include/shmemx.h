@@ -1,0 +1,11 @@
+/* Written by `cargo xtask headers` from farside-shmem-table: edit that. */
+/* SPDX-License-Identifier: MIT OR Apache-2.0 */
+
+/* The header for functions named shmemx_*. The standard requires it even when there are none. */
+
+#ifndef FARSIDE_SHMEMX_H
+#define FARSIDE_SHMEMX_H
+
+#include "shmem.h"
+
+#endif
