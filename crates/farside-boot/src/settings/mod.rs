@@ -190,7 +190,8 @@ impl Settings {
         Self::read(&|name| std::env::var_os(name))
     }
 
-    fn read(lookup: Lookup) -> Result<Self, Error> {
+    /// Reads the variables that `lookup` finds.
+    pub fn read(lookup: Lookup) -> Result<Self, Error> {
         let mut settings = Self::default();
         for setting in TABLE {
             if let Some((name, value)) = setting.find(lookup) {
@@ -263,9 +264,14 @@ pub fn describe() -> String {
 
 /// A warning for each `FARSIDE_*` variable that is set and means nothing.
 pub fn unknown_variables() -> Vec<String> {
-    let names = std::env::vars_os().map(|(name, _)| name.to_string_lossy().into_owned());
-    let mut warnings: Vec<String> = names.filter_map(|name| warning(&name)).collect();
+    warnings(std::env::vars_os().map(|(name, _)| name))
+}
+
+/// A warning for each of `names` that starts with `FARSIDE_` and means nothing.
+pub fn warnings(names: impl Iterator<Item = OsString>) -> Vec<String> {
+    let mut warnings: Vec<String> = names.filter_map(|name| warning(name.to_str()?)).collect();
     warnings.sort();
+    warnings.dedup();
     warnings
 }
 

@@ -1,0 +1,62 @@
+//! The C libraries that an installation holds, for the build script and for xtask.
+
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+/// A C library.
+pub struct Library {
+    /// The Cargo package that builds it.
+    pub package: &'static str,
+    /// Its name for `-l`.
+    pub name: &'static str,
+    /// The number that ends its soname.
+    pub major: u32,
+    /// Other names for `-l`, which other implementations have made common.
+    pub aliases: &'static [&'static str],
+}
+
+/// Every C library.
+pub const LIBRARIES: &[Library] = &[Library {
+    package: "farside-shmem",
+    name: "shmem",
+    major: 1,
+    aliases: &["oshmem", "sma"],
+}];
+
+impl Library {
+    /// The file that Cargo writes.
+    pub fn built_file(&self) -> String {
+        format!("lib{}.so", self.name)
+    }
+
+    /// The name that programs load.
+    pub fn soname(&self) -> String {
+        format!("lib{}.so.{}", self.name, self.major)
+    }
+
+    /// The names that the linker looks for, each a link to the soname.
+    pub fn link_names(&self) -> impl Iterator<Item = String> {
+        let names = std::iter::once(&self.name).chain(self.aliases);
+        names.map(|name| format!("lib{name}.so"))
+    }
+}
+
+/// The files under `directory`, such as the headers, in order and relative to it.
+pub fn files_under(directory: &Path) -> io::Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    for entry in fs::read_dir(directory)? {
+        let entry = entry?;
+        let name = PathBuf::from(entry.file_name());
+        if entry.path().is_dir() {
+            files.extend(
+                files_under(&entry.path())?
+                    .iter()
+                    .map(|file| name.join(file)),
+            );
+        } else {
+            files.push(name);
+        }
+    }
+    files.sort();
+    Ok(files)
+}

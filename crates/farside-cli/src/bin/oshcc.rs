@@ -1,0 +1,7 @@
+//! Runs `farside` under the name `oshcc`.
+
+mod alias;
+
+fn main() -> std::process::ExitCode {
+    alias::run("oshcc")
+}

@@ -1,0 +1,7 @@
+//! Runs `farside` under the name `oshcxx`.
+
+mod alias;
+
+fn main() -> std::process::ExitCode {
+    alias::run("oshcxx")
+}

@@ -1,0 +1,269 @@
+//! `oshcc` and `oshc++`: the system's compiler, with farside's headers and library.
+
+use std::ffi::{OsStr, OsString};
+use std::io::Write;
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::{Context, Result, bail, ensure};
+
+use crate::tree::Tree;
+use crate::words;
+
+/// Options with which the compiler stops before linking.
+const NO_LINK: &[&str] = &["-c", "-S", "-E", "-M", "-MM", "-fsyntax-only", "-r"];
+
+/// Options whose value is the next argument, which is then neither an input nor an option.
+const TAKE_VALUE: &[&str] = &[
+    "-o",
+    "-x",
+    "-I",
+    "-L",
+    "-D",
+    "-U",
+    "-B",
+    "-T",
+    "-u",
+    "-z",
+    "-MF",
+    "-MT",
+    "-MQ",
+    "-include",
+    "-imacros",
+    "-isystem",
+    "-iquote",
+    "-idirafter",
+    "-isysroot",
+    "--sysroot",
+    "--param",
+    "-target",
+    "-Xlinker",
+    "-Xassembler",
+    "-Xpreprocessor",
+    "-Xclang",
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Language {
+    C,
+    Cxx,
+}
+
+impl Language {
+    /// The language of a source file, by its name.
+    pub fn of(path: &Path) -> Option<Self> {
+        match path.extension()?.to_str()? {
+            "c" => Some(Self::C),
+            "cc" | "cpp" | "cxx" | "c++" | "C" => Some(Self::Cxx),
+            _ => None,
+        }
+    }
+
+    /// The compiler with its options.
+    pub fn compiler(self) -> Result<Vec<OsString>> {
+        let (variable, default) = match self {
+            Self::C => ("FARSIDE_CC", "cc"),
+            Self::Cxx => ("FARSIDE_CXX", "c++"),
+        };
+        let compiler = words::from_env(variable)?.unwrap_or_else(|| vec![default.into()]);
+        let ours = compiler
+            .iter()
+            .any(|word| crate::Role::named(word.as_ref()).is_some());
+        ensure!(
+            !ours,
+            "{variable} must name a real compiler, not farside's wrapper"
+        );
+        Ok(compiler)
+    }
+}
+
+/// Becomes the compiler, or with `--show` prints its command line.
+pub fn run(language: Language, mut arguments: Vec<OsString>) -> Result<u8> {
+    let is_show = |argument: &OsString| show_part(argument).is_some();
+    let Some(part) = arguments.iter().find_map(|argument| show_part(argument)) else {
+        let mut command = command(language, &arguments)?;
+        let error = command.exec();
+        return Err(error).with_context(|| cannot_run(&command));
+    };
+    arguments.retain(|argument| !is_show(argument));
+    let tree = Tree::find()?;
+    let line = match part {
+        Part::Compile => vec![joined("-I", &tree.include)],
+        Part::Link => [search_flags(&tree), vec!["-lshmem".into()]].concat(),
+        Part::All => {
+            let link = !arguments.iter().any(|word| is_any(word, NO_LINK));
+            command_line(language, &tree, &arguments, link)?
+        }
+    };
+    std::io::stdout().write_all(&[words::quote(&line)?, b"\n".to_vec()].concat())?;
+    Ok(0)
+}
+
+/// The compiler's command for these arguments.
+pub fn command(language: Language, arguments: &[OsString]) -> Result<Command> {
+    let link = links(arguments);
+    if link
+        && arguments
+            .iter()
+            .any(|word| is_any(word, &["-static", "-static-pie"]))
+    {
+        bail!("farside is a shared library, so a program cannot be linked with -static");
+    }
+    let line = command_line(language, &Tree::find()?, arguments, link)?;
+    let mut command = Command::new(&line[0]);
+    command.args(&line[1..]);
+    Ok(command)
+}
+
+pub fn cannot_run(compiler: &Command) -> String {
+    let name = compiler.get_program().display();
+    format!("cannot run the compiler {name} (FARSIDE_CC and FARSIDE_CXX choose another)")
+}
+
+enum Part {
+    All,
+    Compile,
+    Link,
+}
+
+/// Build systems know these by Open MPI's and MPICH's spellings.
+fn show_part(argument: &OsStr) -> Option<Part> {
+    let option = argument.to_str()?.strip_prefix('-')?;
+    match option.strip_prefix('-').unwrap_or(option) {
+        "show" | "showme" => Some(Part::All),
+        "showme:compile" => Some(Part::Compile),
+        "showme:link" => Some(Part::Link),
+        _ => None,
+    }
+}
+
+/// Our directories come first, because an MPI's may hold another `shmem.h` and `liboshmem`.
+fn command_line(
+    language: Language,
+    tree: &Tree,
+    arguments: &[OsString],
+    link: bool,
+) -> Result<Vec<OsString>> {
+    let mut line = language.compiler()?;
+    if line.iter().any(|word| is_gcc_or_clang(word)) {
+        // A small put takes a few nanoseconds, so the jump through the PLT shows.
+        line.push("-fno-plt".into());
+    }
+    line.push(joined("-I", &tree.include));
+    if link {
+        line.extend(search_flags(tree));
+    }
+    line.extend_from_slice(arguments);
+    if link {
+        line.push("-lshmem".into());
+    }
+    Ok(line)
+}
+
+fn search_flags(tree: &Tree) -> Vec<OsString> {
+    let mut flags = vec![joined("-L", &tree.lib)];
+    if tree.lib.as_os_str().as_bytes().contains(&b',') {
+        flags.extend(["-Xlinker".into(), joined("-rpath=", &tree.lib)]);
+    } else {
+        flags.push(joined("-Wl,-rpath,", &tree.lib));
+    }
+    flags
+}
+
+fn is_gcc_or_clang(word: &OsStr) -> bool {
+    let name = Path::new(word)
+        .file_name()
+        .unwrap_or_default()
+        .to_string_lossy();
+    let known = |part| matches!(part, "gcc" | "g++" | "clang" | "clang++");
+    name == "cc" || name == "c++" || name.split('-').any(known)
+}
+
+/// Whether the compiler will link. A query such as `-v` would try to if it were given a library.
+fn links(arguments: &[OsString]) -> bool {
+    let mut arguments = arguments.iter().flat_map(expand_response_file);
+    let mut inputs = false;
+    let mut headers = false;
+    while let Some(argument) = arguments.next() {
+        let bytes = argument.as_bytes();
+        if is_any(&argument, NO_LINK) {
+            return false;
+        } else if is_any(&argument, TAKE_VALUE) {
+            let value = arguments.next().unwrap_or_default();
+            if argument == "-x" {
+                headers = value.as_bytes().ends_with(b"-header");
+            }
+        } else if bytes == b"-" || !bytes.starts_with(b"-") {
+            let extension = Path::new(&argument).extension().unwrap_or_default();
+            inputs |= !headers && !is_any(extension, &["h", "hh", "hpp", "hxx"]);
+        } else {
+            inputs |= bytes.starts_with(b"-l") || bytes.starts_with(b"-Wl,");
+        }
+    }
+    inputs
+}
+
+fn expand_response_file(argument: &OsString) -> Vec<OsString> {
+    let path = argument
+        .as_bytes()
+        .strip_prefix(b"@")
+        .map(OsStr::from_bytes);
+    // Reading a pipe would take its contents from the compiler.
+    let file = path.filter(|path| Path::new(path).is_file());
+    let contents = file.and_then(|path| std::fs::read(path).ok());
+    let expanded = contents.and_then(|contents| words::split(&contents));
+    expanded.unwrap_or_else(|| vec![argument.clone()])
+}
+
+fn is_any(word: &OsStr, list: &[&str]) -> bool {
+    list.iter().any(|known| word == *known)
+}
+
+fn joined(option: &str, path: &Path) -> OsString {
+    [option.as_ref(), path.as_os_str()].join(OsStr::new(""))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn would_link(line: &str) -> bool {
+        links(&words::split(line.as_bytes()).unwrap())
+    }
+
+    #[test]
+    fn the_library_is_added_only_when_the_compiler_links() {
+        for line in [
+            "a.c",
+            "-o a a.o",
+            "-shared a.o",
+            "-x c -",
+            "-v a.c",
+            "-MD a.c",
+            "-Xlinker -E a.o",
+        ] {
+            assert!(would_link(line), "{line}");
+        }
+        for line in [
+            "",
+            "-v",
+            "--version",
+            "-c a.c",
+            "-E -",
+            "-I dir -v",
+            "a.h",
+            "-x c-header a",
+        ] {
+            assert!(!would_link(line), "{line}");
+        }
+    }
+
+    #[test]
+    fn options_in_a_response_file_count() {
+        let mut file = tempfile::NamedTempFile::new().unwrap();
+        file.write_all(b"-O2\n-c 'a b.c'\n").unwrap();
+        assert!(!would_link(&format!("@{}", file.path().display())));
+    }
+}

@@ -1,0 +1,36 @@
+//! `farside info`.
+
+use std::io::Write;
+
+use anyhow::Result;
+use farside_boot::{Settings, settings, sys};
+
+use crate::compile::Language;
+use crate::tree::{self, Tree};
+use crate::words;
+
+pub fn run() -> Result<u8> {
+    let mut out = std::io::stdout().lock();
+    writeln!(out, "farside {}\n", env!("CARGO_PKG_VERSION"))?;
+    writeln!(out, "executable:   {}", tree::executable()?.display())?;
+    match Tree::find() {
+        Ok(tree) => {
+            writeln!(out, "headers:      {}", tree.include.display())?;
+            writeln!(out, "libraries:    {}", tree.lib.display())?;
+        }
+        Err(error) => writeln!(out, "libraries:    {error:#}")?,
+    }
+    for (label, language) in [
+        ("C compiler:  ", Language::C),
+        ("C++ compiler:", Language::Cxx),
+    ] {
+        let compiler = words::quote(&language.compiler()?)?;
+        writeln!(out, "{label} {}", String::from_utf8_lossy(&compiler))?;
+    }
+    write!(out, "\n{}", settings::describe())?;
+    settings::unknown_variables()
+        .iter()
+        .for_each(|line| sys::say(line));
+    Settings::from_env()?;
+    Ok(0)
+}

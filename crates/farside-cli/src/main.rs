@@ -1,0 +1,121 @@
+//! The `farside` command. Under the names `oshrun`, `oshcc` and `oshc++` it is that subcommand.
+
+mod compile;
+mod info;
+mod manual;
+mod run;
+mod tree;
+mod words;
+
+use std::ffi::{OsStr, OsString};
+use std::io::ErrorKind;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+
+use compile::Language;
+
+/// Compile and run OpenSHMEM programs
+#[derive(Parser)]
+#[command(name = "farside", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run a program as a job of several PEs (also oshrun)
+    Run(Box<run::Options>),
+    /// Compile and link C with farside (also oshcc)
+    Cc,
+    /// Compile and link C++ with farside (also oshc++)
+    #[command(name = "c++")]
+    Cxx,
+    /// Show the version, the paths, the network and every setting
+    Info,
+    /// Print a completion script for a shell
+    Completions {
+        shell: clap_complete::Shell,
+        /// The command to complete
+        #[arg(default_value = "farside", value_parser = ["farside", "oshrun"])]
+        command: String,
+    },
+    /// Print a man page
+    #[command(hide = true)]
+    Manual {
+        #[arg(value_parser = ["farside", "oshrun", "oshcc", "oshc++"])]
+        command: String,
+    },
+    /// Serve oshrun on another host, over standard input and output
+    #[command(hide = true)]
+    Agent,
+}
+
+/// What the executable's name asks for.
+#[derive(Clone, Copy)]
+enum Role {
+    Run,
+    Compile(Language),
+}
+
+impl Role {
+    fn named(path: &Path) -> Option<Self> {
+        match path.file_name()?.to_str()? {
+            "oshrun" => Some(Self::Run),
+            "oshcc" => Some(Self::Compile(Language::C)),
+            "oshc++" | "oshcxx" | "oshCC" => Some(Self::Compile(Language::Cxx)),
+            _ => None,
+        }
+    }
+
+    /// A link of any name to `oshcc` is `oshcc`, so follow links one at a time.
+    fn of(invoked_as: &OsStr) -> Option<Self> {
+        let started = OsStr::from_bytes(rustix::param::linux_execfn().to_bytes());
+        let follow = |path: &PathBuf| Some(path.parent()?.join(path.read_link().ok()?));
+        let links = std::iter::successors(Some(PathBuf::from(started)), follow);
+        Self::named(invoked_as.as_ref()).or_else(|| links.take(40).find_map(|p| Self::named(&p)))
+    }
+}
+
+fn main() -> ExitCode {
+    ExitCode::from(
+        dispatch(std::env::args_os().collect()).unwrap_or_else(|error| {
+            let cause = error.downcast_ref::<std::io::Error>();
+            if cause.is_none_or(|cause| cause.kind() != ErrorKind::BrokenPipe) {
+                farside_boot::sys::say(&format!("farside: {error:#}"));
+            }
+            1
+        }),
+    )
+}
+
+fn dispatch(mut arguments: Vec<OsString>) -> Result<u8> {
+    match arguments.first().and_then(|name| Role::of(name)) {
+        Some(Role::Compile(language)) => return compile::run(language, arguments.split_off(1)),
+        Some(Role::Run) => {
+            run::respell(&mut arguments[1..]);
+            return run::run(run::Options::parse_from(arguments));
+        }
+        None => {}
+    }
+    // A compiler's arguments must not pass through our parser.
+    match arguments.get(1).and_then(|word| word.to_str()) {
+        Some("cc") => return compile::run(Language::C, arguments.split_off(2)),
+        Some("c++") => return compile::run(Language::Cxx, arguments.split_off(2)),
+        Some("run") => run::respell(&mut arguments[2..]),
+        _ => {}
+    }
+    match Cli::parse_from(arguments).command {
+        Command::Run(options) => run::run(*options),
+        Command::Cc => compile::run(Language::C, Vec::new()),
+        Command::Cxx => compile::run(Language::Cxx, Vec::new()),
+        Command::Info => info::run(),
+        Command::Completions { shell, command } => manual::completions(shell, &command),
+        Command::Manual { command } => manual::page(&command),
+        Command::Agent => run::serve(),
+    }
+}

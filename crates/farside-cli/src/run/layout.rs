@@ -1,0 +1,213 @@
+//! Which PEs run where. Each host, and each virtual node, gets a block of consecutive PEs.
+
+use std::collections::HashMap;
+use std::env;
+use std::net::{IpAddr, ToSocketAddrs, UdpSocket};
+use std::ops::Range;
+
+use anyhow::{Context, Result, anyhow, ensure};
+
+use super::hosts::{self, Entry};
+use super::options::{MOST_PES, Options};
+
+pub struct Layout {
+    pub size: usize,
+    pub hosts: Vec<Host>,
+    /// The PEs of each node, real or virtual.
+    pub nodes: Vec<Range<usize>>,
+}
+
+pub struct Host {
+    pub name: String,
+    pub local: bool,
+    /// What the name resolves to here, if anything; ssh may know it by other means.
+    pub address: Option<IpAddr>,
+    pub ranks: Range<usize>,
+}
+
+impl Layout {
+    pub fn new(options: &Options) -> Result<Self> {
+        let mut entries = entries(options)?;
+        let mut places = HashMap::new();
+        let mut local_name = None;
+        for entry in &mut entries {
+            let name = entry.name.clone();
+            if places.entry(name).or_insert_with(|| locate(&entry.name)).0 {
+                entry.name = local_name.get_or_insert(entry.name.clone()).clone();
+            }
+        }
+        let entries = merge(entries);
+        let slots = entries.iter().map(|entry| entry.slots).sum();
+        let size = options.pes.unwrap_or(slots);
+        ensure!(
+            size <= MOST_PES,
+            "the hosts have more than {MOST_PES} slots"
+        );
+        let ranges = blocks(share_out(&entries, size)?);
+        let hosts: Vec<Host> = std::iter::zip(entries, ranges)
+            .filter(|(_, ranks)| !ranks.is_empty())
+            .map(|(Entry { name, .. }, ranks)| {
+                let (local, address) = places[&name];
+                Host {
+                    name,
+                    local,
+                    address,
+                    ranks,
+                }
+            })
+            .collect();
+        let nodes = match options.virtual_nodes {
+            Some(k) => {
+                ensure!(
+                    k <= size,
+                    "--virtual-nodes {k} needs at least {k} PEs, not {size}"
+                );
+                blocks((0..k).map(|node| size / k + usize::from(node < size % k)))
+            }
+            None => hosts.iter().map(|host| host.ranks.clone()).collect(),
+        };
+        Ok(Self { size, hosts, nodes })
+    }
+}
+
+/// The address from which this host would reach `peer`. Nothing is sent.
+pub fn route_to(peer: IpAddr) -> Option<IpAddr> {
+    let socket = UdpSocket::bind(if peer.is_ipv4() {
+        "0.0.0.0:0"
+    } else {
+        "[::]:0"
+    })
+    .ok()?;
+    socket.connect((peer, 9)).ok()?;
+    Some(socket.local_addr().ok()?.ip())
+}
+
+fn entries(options: &Options) -> Result<Vec<Entry>> {
+    let entries = if let Some(path) = &options.hostfile {
+        let context = || format!("host file {}", path.display());
+        let contents = std::fs::read(path).with_context(context)?;
+        hosts::parse_file(&contents)
+            .map_err(|cause| anyhow!(cause))
+            .with_context(context)?
+    } else if !options.hosts.is_empty() {
+        let list = options.hosts.join(",");
+        hosts::parse_list(&list).map_err(|cause| anyhow!("-H {list:?}: {cause}"))?
+    } else if let (Ok(list), None) = (env::var("SLURM_JOB_NODELIST"), options.virtual_nodes) {
+        allocation(&list)?
+    } else {
+        let quota = std::thread::available_parallelism().map_or(1, usize::from);
+        let cores = super::bind::usable_cores().len().clamp(1, quota);
+        vec![Entry {
+            name: "localhost".to_owned(),
+            slots: cores.max(options.virtual_nodes.unwrap_or(1)),
+            most: MOST_PES,
+        }]
+    };
+    ensure!(!entries.is_empty(), "the list of hosts is empty");
+    Ok(entries)
+}
+
+/// The nodes of the Slurm allocation that this process is in.
+fn allocation(list: &str) -> Result<Vec<Entry>> {
+    let bad = |cause| anyhow!("SLURM_JOB_NODELIST={list:?}: {cause}");
+    let mut entries = hosts::parse_list(list).map_err(bad)?;
+    // Inside a step of the allocation, the first of these describes only that step.
+    let counts = ["SLURM_TASKS_PER_NODE", "SLURM_JOB_CPUS_PER_NODE"]
+        .iter()
+        .filter_map(|name| hosts::parse_slurm_counts(&env::var(name).ok()?))
+        .find(|counts| counts.len() == entries.len() && counts.iter().any(|&n| n > 0));
+    for (entry, slots) in entries.iter_mut().zip(counts.unwrap_or_default()) {
+        entry.slots = slots;
+    }
+    Ok(entries)
+}
+
+/// Whether a name is this host, and else its address.
+fn locate(name: &str) -> (bool, Option<IpAddr>) {
+    let system = rustix::system::uname();
+    let own = system.nodename().to_string_lossy();
+    let short = own.split('.').next().unwrap_or_default();
+    let slurm = env::var("SLURMD_NODENAME").unwrap_or_default();
+    let names = ["localhost", &own, short, &slurm];
+    if names.iter().any(|own| own.eq_ignore_ascii_case(name)) {
+        return (true, None);
+    }
+    let host = name.rsplit('@').next().unwrap_or(name);
+    let found = (host, 0).to_socket_addrs().into_iter().flatten();
+    let address = found.map(|found| found.ip()).min_by_key(IpAddr::is_ipv6);
+    let here = address.is_some_and(|ip| ip.is_loopback() || route_to(ip) == Some(ip));
+    // Another user's PEs are started by ssh, even here.
+    (here && host == name, address)
+}
+
+/// Adds up the mentions of each host, which keeps the place of its first.
+fn merge(entries: Vec<Entry>) -> Vec<Entry> {
+    let mut merged: Vec<Entry> = Vec::new();
+    let mut index = HashMap::new();
+    for entry in entries {
+        let at = *index
+            .entry(entry.name.to_ascii_lowercase())
+            .or_insert(merged.len());
+        match merged.get_mut(at) {
+            Some(first) => {
+                first.slots += entry.slots;
+                first.most += entry.most;
+            }
+            None => merged.push(entry),
+        }
+    }
+    merged
+}
+
+/// Fills the slots in order. PEs beyond them go to the hosts that are least crowded for their size.
+fn share_out(entries: &[Entry], size: usize) -> Result<Vec<usize>> {
+    let mut left = size;
+    let fill = |entry: &Entry| {
+        let taken = entry.slots.min(left);
+        left -= taken;
+        taken
+    };
+    let mut counts: Vec<usize> = entries.iter().map(fill).collect();
+    for placed in size - left..size {
+        let open =
+            (0..entries.len()).filter(|&i| entries[i].slots > 0 && counts[i] < entries[i].most);
+        let emptiest = open
+            .min_by(|&a, &b| (counts[a] * entries[b].slots).cmp(&(counts[b] * entries[a].slots)))
+            .with_context(|| format!("the hosts' max_slots allow {placed} PEs, not {size}"))?;
+        counts[emptiest] += 1;
+    }
+    Ok(counts)
+}
+
+fn blocks(counts: impl IntoIterator<Item = usize>) -> Vec<Range<usize>> {
+    let mut end = 0;
+    let block = |count| {
+        end += count;
+        end - count..end
+    };
+    counts.into_iter().map(block).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn counts(list: &str, size: usize) -> Result<Vec<usize>> {
+        share_out(&merge(hosts::parse_list(list).unwrap()), size)
+    }
+
+    #[test]
+    fn slots_fill_in_order_and_more_pes_spread_in_proportion() {
+        assert_eq!(counts("a:4,b:4", 5).unwrap(), [4, 1]);
+        assert_eq!(counts("a,b,A", 3).unwrap(), [2, 1]);
+        assert_eq!(counts("a,b", 7).unwrap(), [4, 3]);
+        assert_eq!(counts("a:4,b:1", 10).unwrap(), [8, 2]);
+    }
+
+    #[test]
+    fn max_slots_is_never_exceeded() {
+        assert_eq!(counts("a max_slots=1,b", 4).unwrap(), [1, 3]);
+        let error = counts("a:1 max_slots=3", 4).unwrap_err();
+        assert_eq!(error.to_string(), "the hosts' max_slots allow 3 PEs, not 4");
+    }
+}

@@ -1,0 +1,94 @@
+//! What `oshrun` and the station on each host say to each other.
+
+use std::ffi::OsString;
+use std::net::IpAddr;
+use std::ops::Range;
+use std::time::Duration;
+
+use farside_boot::Secret;
+use farside_boot::store::{ConnectionId, SocketEvent};
+use serde::{Deserialize, Serialize};
+
+use super::bind::Binding;
+
+/// Everything that a station needs to start its PEs.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Launch {
+    pub command: Vec<OsString>,
+    pub variables: Vec<(OsString, OsString)>,
+    pub size: usize,
+    pub ranks: Range<usize>,
+    pub nodes: Vec<Range<usize>>,
+    pub secret: Secret,
+    pub binding: Binding,
+    /// The address of another of the job's hosts: loopback if there is none.
+    pub neighbour: Option<IpAddr>,
+    /// `oshrun` writes to a terminal, so the PEs should too.
+    pub terminal: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Order {
+    StoreSend(Vec<ConnectionId>, #[serde(with = "serde_bytes")] Vec<u8>),
+    StoreAdmit(ConnectionId),
+    StoreClose(ConnectionId),
+    Pmi(usize, String),
+    /// More for PE 0's standard input; none closes it.
+    Input(#[serde(with = "serde_bytes")] Vec<u8>),
+    /// Whether to leave the PEs' output unread, because its reader is behind.
+    Hold(bool),
+    Signal {
+        signal: i32,
+        spare: Vec<usize>,
+    },
+    /// All PEs have exited. With `sweep`, kill whatever they have left running.
+    Finish {
+        sweep: bool,
+    },
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Report {
+    Store(ConnectionId, SocketEvent),
+    Pmi(usize, #[serde(with = "serde_bytes")] Vec<u8>),
+    /// Bytes that a PE wrote; none when it has closed the stream.
+    Output(usize, Channel, #[serde(with = "serde_bytes")] Vec<u8>),
+    WantsInput,
+    /// A PE's process has ended with this wait status.
+    Exited(usize, i32),
+    /// The station cannot go on: the job's exit status, and why.
+    Failed(u8, String),
+    /// None of its PEs is running any more.
+    Idle,
+    /// All output has been reported.
+    Finished,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Channel {
+    Out,
+    Err,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub enum ToAgent {
+    Start {
+        launch: Box<Launch>,
+        directory: OsString,
+        peer_timeout: Duration,
+    },
+    Order(Order),
+    Beat,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub enum FromAgent {
+    /// Its first message, which must keep this form and place in every version.
+    Ready {
+        version: String,
+        /// The address at which ssh reached it.
+        address: Option<IpAddr>,
+    },
+    Report(Report),
+    Beat,
+}

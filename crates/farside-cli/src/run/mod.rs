@@ -1,0 +1,175 @@
+//! `oshrun`.
+//!
+//! A [`station`] on each host starts and watches the PEs there. The [`supervisor`] hosts the job's
+//! store and PMI server, and reaches other hosts' stations through an [`agent`], over the standard
+//! streams of ssh or srun. PEs talk only to their own station, so no TCP port is opened.
+
+mod agent;
+mod bind;
+mod console;
+mod hosts;
+mod input;
+mod layout;
+mod message;
+mod options;
+mod pmi;
+mod process;
+mod remote;
+mod site;
+mod station;
+mod supervisor;
+mod verdict;
+mod wire;
+
+use std::env;
+use std::ffi::{OsStr, OsString};
+use std::io::IsTerminal;
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+use std::process::Stdio;
+
+use anyhow::{Context, Result, ensure};
+use farside_boot::{Secret, Settings, settings, sys};
+use tempfile::TempDir;
+
+use crate::compile::{self, Language};
+pub use agent::serve;
+use layout::Layout;
+use message::Launch;
+pub use options::{Options, respell};
+use process::Guardian;
+use supervisor::Supervisor;
+
+/// Variables that reach PEs on other hosts without `-x`: these, and those that start with these.
+const PASSED_ON: [&str; 2] = ["PATH", "LD_LIBRARY_PATH"];
+const PASSED_ON_PREFIXES: [&str; 6] = ["FARSIDE_", "SHMEM_", "SMA_", "FI_", "OMP_", "MPIR_CVAR_"];
+
+/// Runs a job, and returns its exit status.
+pub fn run(options: Options) -> Result<u8> {
+    let variables = variables(&options.exports)?;
+    let lookup = |name: &str| {
+        Some(
+            variables
+                .iter()
+                .rfind(|(known, _)| known == name)?
+                .1
+                .clone(),
+        )
+    };
+    let settings = Settings::read(&lookup)?;
+    let names = variables.iter().map(|(name, _)| name.clone());
+    settings::warnings(names)
+        .iter()
+        .for_each(|line| sys::say(line));
+
+    let Layout { size, hosts, nodes } = Layout::new(&options)?;
+    let guardian = Guardian::new()?;
+    let mut command = options.command.clone();
+    let spans_hosts = hosts.iter().any(|host| !host.local);
+    let built = build_if_source(&mut command[0], spans_hosts, &guardian)?;
+    let launch = Launch {
+        command,
+        variables,
+        size,
+        ranks: 0..size,
+        nodes,
+        secret: Secret::random()?,
+        binding: options.bind,
+        neighbour: None,
+        terminal: std::io::stdout().is_terminal(),
+    };
+    let (status, interrupted) =
+        Supervisor::new(guardian, launch, hosts, &options, &settings)?.run()?;
+    drop(built);
+    if interrupted {
+        // A shell stops its script or loop only for a command that dies of the Ctrl-C.
+        process::kill(rustix::process::getpid(), libc::SIGINT);
+    }
+    Ok(status)
+}
+
+/// The variables that every PE gets, on whichever host.
+fn variables(exports: &[OsString]) -> Result<Vec<(OsString, OsString)>> {
+    let passed_on = |name: &OsStr| {
+        let prefixed = |prefix: &&str| name.as_bytes().starts_with(prefix.as_bytes());
+        PASSED_ON.iter().any(|known| name == *known) || PASSED_ON_PREFIXES.iter().any(prefixed)
+    };
+    let mut variables: Vec<_> = env::vars_os().filter(|(name, _)| passed_on(name)).collect();
+    for export in exports {
+        let mut parts = export
+            .as_bytes()
+            .splitn(2, |&byte| byte == b'=')
+            .map(OsStr::from_bytes);
+        let name = parts.next().unwrap_or_default();
+        ensure!(
+            !name.is_empty(),
+            "-x {export:?}: expected NAME or NAME=VALUE"
+        );
+        match parts
+            .next()
+            .map(OsStr::to_owned)
+            .or_else(|| env::var_os(name))
+        {
+            Some(value) => variables.push((name.to_owned(), value)),
+            None => sys::say(&format!(
+                "farside: warning: -x {}: it is not set",
+                name.display()
+            )),
+        }
+    }
+    Ok(variables)
+}
+
+/// Replaces a source file's name with that of its program, which lasts as long as the result.
+fn build_if_source(
+    program: &mut OsString,
+    shared: bool,
+    guardian: &Guardian,
+) -> Result<Option<TempDir>> {
+    let source = Path::new(program);
+    let Some(language) = Language::of(source) else {
+        return Ok(None);
+    };
+    source
+        .metadata()
+        .with_context(|| format!("cannot read {}", source.display()))?;
+    // Other hosts must see the current directory anyway, and seldom see this one's /tmp.
+    let parent = if shared {
+        env::current_dir()?
+    } else {
+        env::temp_dir()
+    };
+    let directory = tempfile::Builder::new()
+        .prefix("farside-")
+        .tempdir_in(&parent);
+    let directory = directory.with_context(|| format!("cannot build in {}", parent.display()))?;
+    let built = directory
+        .path()
+        .join(source.file_stem().unwrap_or_default());
+    let arguments = [
+        "-O2".as_ref(),
+        "-g".as_ref(),
+        "-pthread".as_ref(),
+        "-o".as_ref(),
+        built.as_os_str(),
+        program,
+        "-lm".as_ref(),
+    ];
+    let mut compiler = compile::command(language, &arguments.map(OsStr::to_owned))?;
+    let status = guardian.run(compiler.stdin(Stdio::null()));
+    let status = status.with_context(|| compile::cannot_run(&compiler))?;
+    ensure!(status.success(), "{} did not compile", source.display());
+    *program = built.into();
+    Ok(Some(directory))
+}
+
+/// The same cases in every run.
+#[cfg(test)]
+fn seeded(cases: u32) -> proptest::test_runner::Config {
+    proptest::test_runner::Config {
+        cases,
+        rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Default::default()
+    }
+}

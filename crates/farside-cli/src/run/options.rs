@@ -1,0 +1,161 @@
+//! `oshrun`'s command line.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{CommandFactory, Parser, ValueHint};
+use farside_boot::settings::parse_duration;
+
+use super::bind::Binding;
+
+/// More PEs than this are a typing mistake.
+pub const MOST_PES: usize = 1 << 24;
+
+/// Run a program as a job of several PEs
+///
+/// Output arrives in whole lines, and PE 0 gets standard input. When a PE fails the job ends, with
+/// that PE's status: its exit code, or 128 plus the number of the signal that killed it.
+#[derive(Debug, Parser)]
+#[command(
+    name = "oshrun",
+    version,
+    arg_required_else_help = true,
+    args_override_self = true
+)]
+pub struct Options {
+    /// Number of PEs [default: one for each slot of the hosts, or for each core]
+    #[arg(short = 'n', long = "np", alias = "n", value_name = "N", value_parser = count)]
+    pub pes: Option<usize>,
+
+    /// Run on these hosts, such as a,b or a:4,b:2
+    #[arg(short = 'H', long = "host", alias = "hosts", value_name = "HOSTS")]
+    #[arg(value_hint = ValueHint::Hostname)]
+    pub hosts: Vec<String>,
+
+    /// Run on the hosts in this file, with lines such as `a slots=4` or `a:4`
+    #[arg(long, short_alias = 'f', alias = "machinefile", value_name = "FILE")]
+    #[arg(conflicts_with = "hosts", value_hint = ValueHint::FilePath)]
+    pub hostfile: Option<PathBuf>,
+
+    /// Split the job into K nodes on this machine that share no memory
+    #[arg(long, value_name = "K", value_parser = count, conflicts_with_all = ["hosts", "hostfile"])]
+    pub virtual_nodes: Option<usize>,
+
+    /// Set a variable for the PEs, or pass it on to those on other hosts
+    #[arg(short = 'x', value_name = "NAME[=VALUE]")]
+    pub exports: Vec<OsString>,
+
+    /// Which cores each PE may run on
+    #[arg(long, alias = "bind-to", value_name = "HOW", default_value = "auto")]
+    pub bind: Binding,
+
+    /// Start each line of output with its PE's number
+    #[arg(long)]
+    pub tag_output: bool,
+
+    /// End the job with status 124 after this long, such as 30, 10m or 1:30:00
+    #[arg(long, value_name = "TIME", value_parser = parse_duration)]
+    pub timeout: Option<Duration>,
+
+    /// Scripts written for Open MPI ask for these, and they are always allowed.
+    #[arg(long = "oversubscribe", alias = "allow-run-as-root", hide = true)]
+    _always_allowed: bool,
+
+    /// The program, or a C or C++ file to compile first, and its arguments
+    #[arg(required = true, trailing_var_arg = true, value_name = "PROGRAM")]
+    #[arg(value_hint = ValueHint::CommandWithArguments)]
+    pub command: Vec<OsString>,
+}
+
+/// Gives `-np` and the like, as MPI launchers spell them, their second dash. The program's own
+/// arguments stay as they are.
+pub fn respell(arguments: &mut [OsString]) {
+    let mut command = Options::command();
+    command.build();
+    let mut arguments = arguments.iter_mut();
+    while let Some(argument) = arguments.next() {
+        let text = argument.to_string_lossy().into_owned();
+        if !text.starts_with('-') || text == "--" {
+            return;
+        }
+        let word = text.trim_start_matches('-');
+        let (name, value) = word
+            .split_once('=')
+            .map_or((word, None), |(n, v)| (n, Some(v)));
+        let known = command.get_arguments().find(|option| {
+            let shorts = option
+                .get_short()
+                .into_iter()
+                .chain(option.get_all_short_aliases().unwrap_or_default());
+            let longs = option
+                .get_long()
+                .into_iter()
+                .chain(option.get_all_aliases().unwrap_or_default());
+            shorts
+                .map(String::from)
+                .chain(longs.map(String::from))
+                .any(|known| known == name)
+        });
+        let Some(option) = known else {
+            continue;
+        };
+        if name.len() > 1 {
+            *argument = format!("--{word}").into();
+        }
+        if option.get_action().takes_values() && value.is_none() {
+            arguments.next();
+        }
+    }
+}
+
+/// Reads a number of PEs, nodes or slots.
+pub fn count(text: &str) -> Result<usize, String> {
+    let count = text
+        .trim()
+        .parse()
+        .ok()
+        .filter(|n| (1..=MOST_PES).contains(n));
+    count.ok_or_else(|| format!("expected a whole number from 1 to {MOST_PES}"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn parse(line: &str) -> Options {
+        let mut arguments = crate::words::split(line.as_bytes()).unwrap();
+        respell(&mut arguments[1..]);
+        Options::try_parse_from(arguments).unwrap()
+    }
+
+    #[test]
+    fn the_number_of_pes_has_every_usual_spelling() {
+        for option in [
+            "-n 4",
+            "-n4",
+            "-np 4",
+            "--np 4",
+            "-np=4",
+            "--n 4",
+            "-n 2 -np 4",
+        ] {
+            assert_eq!(
+                parse(&format!("oshrun {option} a")).pes,
+                Some(4),
+                "{option}"
+            );
+        }
+    }
+
+    #[test]
+    fn what_follows_the_program_belongs_to_it() {
+        let options = parse(
+            "oshrun -x A=-np -host h -tag-output --allow-run-as-root --oversubscribe a -np 3 --help -- x",
+        );
+        assert_eq!(options.command, ["a", "-np", "3", "--help", "--", "x"]);
+        assert_eq!(options.exports, ["A=-np"]);
+        assert_eq!(options.hosts, ["h"]);
+        assert!(options.tag_output && options.pes.is_none());
+    }
+}

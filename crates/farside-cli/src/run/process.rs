@@ -1,0 +1,238 @@
+//! Signals and child processes.
+#![allow(unsafe_code)]
+
+use std::io;
+use std::mem::MaybeUninit;
+use std::os::fd::{AsFd, BorrowedFd, FromRawFd, OwnedFd, RawFd};
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::process::{Command, ExitStatus};
+
+use libc::{SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
+use rustix::io::FdFlags;
+use rustix::process::{self, Pid, Resource, Rlimit, Signal, WaitOptions};
+use rustix::thread::CpuSet;
+
+/// Makes this process the guardian of its descendants: it takes their orphans, and its own signals
+/// arrive on a descriptor.
+pub struct Guardian {
+    signals: OwnedFd,
+    /// What children get back, whatever the launcher has changed for itself.
+    mask: libc::sigset_t,
+    files: Rlimit,
+    /// Children that are no part of the job, such as the `tee` in a shell's `> >(tee log)`.
+    bystanders: Vec<Pid>,
+}
+
+/// A signal that this process was sent.
+#[derive(Clone, Copy)]
+pub struct Caught {
+    pub signal: i32,
+    /// The terminal sent it, and so to the PEs on this host too.
+    pub from_terminal: bool,
+}
+
+impl Guardian {
+    /// Must be called before any thread starts.
+    pub fn new() -> io::Result<Self> {
+        process::set_child_subreaper(Some(process::getpid()))?;
+        // SAFETY: the sets and the action are plain data, valid when zeroed, and each pointer is to
+        // a live local. `signalfd` returns a new descriptor that nothing else owns.
+        let (signals, mask) = unsafe {
+            let mut taken: libc::sigset_t = std::mem::zeroed();
+            let mut mask = taken;
+            libc::signal(SIGCHLD, libc::SIG_DFL);
+            for signal in [SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2] {
+                let mut action: libc::sigaction = std::mem::zeroed();
+                libc::sigaction(signal, std::ptr::null(), &mut action);
+                // What `nohup` has us ignore stays ignored.
+                if action.sa_sigaction != libc::SIG_IGN {
+                    libc::sigaddset(&mut taken, signal);
+                }
+            }
+            libc::sigprocmask(libc::SIG_BLOCK, &taken, &mut mask);
+            match libc::signalfd(-1, &taken, libc::SFD_CLOEXEC | libc::SFD_NONBLOCK) {
+                -1 => return Err(io::Error::last_os_error()),
+                fd => (OwnedFd::from_raw_fd(fd), mask),
+            }
+        };
+        Ok(Self {
+            signals,
+            mask,
+            files: process::getrlimit(Resource::Nofile),
+            bystanders: children(),
+        })
+    }
+
+    /// The signals that have arrived, except `SIGCHLD`.
+    pub fn caught(&self) -> Vec<Caught> {
+        let mut caught = Vec::new();
+        let mut bytes = [0; size_of::<libc::signalfd_siginfo>()];
+        while rustix::io::read(&self.signals, &mut bytes).is_ok() {
+            // SAFETY: the kernel has written one such record, which is plain data.
+            let info: libc::signalfd_siginfo = unsafe { std::mem::transmute(bytes) };
+            let signal = info.ssi_signo as i32;
+            let from_terminal = info.ssi_code == libc::SI_KERNEL && signal != SIGHUP;
+            caught.extend((signal != SIGCHLD).then_some(Caught {
+                signal,
+                from_terminal,
+            }));
+        }
+        caught
+    }
+
+    /// The children that have ended.
+    pub fn reap(&self) -> Vec<(Pid, ExitStatus)> {
+        let next = || process::wait(WaitOptions::NOHANG).ok().flatten();
+        let ended = std::iter::from_fn(next);
+        ended
+            .map(|(pid, status)| (pid, ExitStatus::from_raw(status.as_raw())))
+            .collect()
+    }
+
+    /// Starts a child that dies with this process. It inherits `keep`, and runs on `cpus`.
+    pub fn spawn(
+        &self,
+        command: &mut Command,
+        keep: Option<RawFd>,
+        cpus: Option<Vec<usize>>,
+    ) -> io::Result<Pid> {
+        let child = self.prepare(command, keep, cpus).spawn()?;
+        Ok(Pid::from_child(&child))
+    }
+
+    /// Starts a child that is no part of the job and outlasts a Ctrl-C, so that it can pass it on.
+    pub fn spawn_courier(&mut self, command: &mut Command) -> io::Result<Pid> {
+        // SAFETY: `signal` may be called between fork and exec.
+        unsafe {
+            command.pre_exec(|| {
+                libc::signal(SIGINT, libc::SIG_IGN);
+                libc::signal(SIGQUIT, libc::SIG_IGN);
+                Ok(())
+            })
+        };
+        let pid = self.spawn(command, None, None)?;
+        self.bystanders.push(pid);
+        Ok(pid)
+    }
+
+    /// Runs a child to its end.
+    pub fn run(&self, command: &mut Command) -> io::Result<ExitStatus> {
+        self.prepare(command, None, None).status()
+    }
+
+    /// Kills every descendant but the bystanders, a generation at a time.
+    pub fn sweep(&self) {
+        let mut spared = self.bystanders.clone();
+        loop {
+            let mut doomed = children();
+            doomed.retain(|pid| !spared.contains(pid));
+            if doomed.is_empty() {
+                return;
+            }
+            // One that has become another user cannot be killed, so must not be waited for.
+            spared.extend(doomed.extract_if(.., |pid| !kill(*pid, libc::SIGKILL)));
+            for pid in doomed {
+                let _ = process::waitpid(Some(pid), WaitOptions::empty());
+            }
+        }
+    }
+
+    /// Lets signals end this process again.
+    pub fn release_signals(&self) {
+        self.caught();
+        // SAFETY: `mask` is a valid set.
+        unsafe { libc::sigprocmask(libc::SIG_SETMASK, &self.mask, std::ptr::null_mut()) };
+    }
+
+    fn prepare<'a>(
+        &self,
+        command: &'a mut Command,
+        keep: Option<RawFd>,
+        cpus: Option<Vec<usize>>,
+    ) -> &'a mut Command {
+        let (mask, files, parent) = (self.mask, self.files, process::getpid());
+        let cpus = cpus.map(|cpus| {
+            let mut set = CpuSet::new();
+            cpus.into_iter().for_each(|cpu| set.set(cpu));
+            set
+        });
+        let in_child = move || {
+            process::set_parent_process_death_signal(Some(Signal::KILL))?;
+            if process::getppid() != Some(parent) {
+                return Err(io::ErrorKind::Interrupted.into());
+            }
+            if let Some(fd) = keep {
+                // SAFETY: the caller holds the descriptor open while it spawns.
+                rustix::io::fcntl_setfd(unsafe { BorrowedFd::borrow_raw(fd) }, FdFlags::empty())?;
+            }
+            if let Some(cpus) = &cpus {
+                // Binding only adds speed, so a sandbox that forbids it must not stop the job.
+                let _ = rustix::thread::sched_setaffinity(None, cpus);
+            }
+            process::setrlimit(Resource::Nofile, files)?;
+            let mut unused = MaybeUninit::uninit();
+            // SAFETY: `mask` is a valid set, and `unused` has room for another.
+            unsafe { libc::sigprocmask(libc::SIG_SETMASK, &mask, unused.as_mut_ptr()) };
+            Ok(())
+        };
+        // SAFETY: the closure only makes system calls; it neither allocates nor locks.
+        unsafe { command.pre_exec(in_child) }
+    }
+}
+
+impl AsFd for Guardian {
+    fn as_fd(&self) -> BorrowedFd<'_> {
+        self.signals.as_fd()
+    }
+}
+
+/// Sends a signal, and returns whether that was allowed.
+pub fn kill(pid: Pid, signal: i32) -> bool {
+    Signal::from_named_raw(signal).is_some_and(|signal| process::kill_process(pid, signal).is_ok())
+}
+
+/// The status that a shell would give, and the words for it.
+pub fn describe(status: ExitStatus) -> (u8, String) {
+    let Some(signal) = status.signal() else {
+        let code = status.code().unwrap_or(1);
+        return (code as u8, format!("exited with status {code}"));
+    };
+    let core = if status.core_dumped() {
+        " (core dumped)"
+    } else {
+        ""
+    };
+    let words = format!("was killed by {}{core}", signal_name(signal));
+    (128 + signal as u8, words)
+}
+
+pub fn signal_name(signal: i32) -> String {
+    macro_rules! names {
+        ($($name:ident)*) => {
+            match signal {
+                $(libc::$name => stringify!($name).to_owned(),)*
+                _ => format!("signal {signal}"),
+            }
+        };
+    }
+    names! {
+        SIGHUP SIGINT SIGQUIT SIGILL SIGTRAP SIGABRT SIGBUS SIGFPE SIGKILL SIGUSR1 SIGSEGV SIGUSR2
+        SIGPIPE SIGALRM SIGTERM SIGXCPU SIGXFSZ SIGVTALRM SIGPROF SIGIO SIGPWR SIGSYS
+    }
+}
+
+fn children() -> Vec<Pid> {
+    let me = std::process::id().to_string();
+    let pid = |text: &str| Pid::from_raw(text.parse().ok()?);
+    if let Ok(list) = std::fs::read_to_string(format!("/proc/{me}/task/{me}/children")) {
+        return list.split_whitespace().filter_map(pid).collect();
+    }
+    // Not every kernel has that file.
+    let child = |entry: std::fs::DirEntry| {
+        let stat = std::fs::read_to_string(entry.path().join("stat")).ok()?;
+        let parent = stat.rsplit_once(')')?.1.split_whitespace().nth(1)?;
+        pid(entry.file_name().to_str()?).filter(|_| parent == me)
+    };
+    let entries = std::fs::read_dir("/proc").into_iter().flatten().flatten();
+    entries.filter_map(child).collect()
+}

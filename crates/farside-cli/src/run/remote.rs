@@ -1,0 +1,208 @@
+//! `oshrun`'s line to the agent on another host.
+
+use std::ffi::OsString;
+use std::io::{self, PipeReader, Read};
+use std::net::IpAddr;
+use std::os::unix::ffi::OsStringExt;
+use std::os::unix::process::CommandExt;
+use std::process::{Command, ExitStatus};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use farside_boot::Settings;
+use rustix::event::{PollFd, PollFlags};
+use rustix::process::Pid;
+
+use super::message::{FromAgent, Report, ToAgent};
+use super::process::{self, Guardian};
+use super::wire::Wire;
+use crate::{tree, words};
+
+/// How much of what ssh prints is kept, to explain its failure.
+const COMPLAINTS_KEPT: usize = 4096;
+
+pub struct Remote {
+    pub wire: Wire,
+    /// The ssh or srun that carries the wire, until it has been reaped.
+    courier: Option<Pid>,
+    courier_name: String,
+    by_ssh: bool,
+    complaints: Option<PipeReader>,
+    complained: Vec<u8>,
+    called: Instant,
+    start_timeout: Duration,
+    /// How long it may stay silent, once it is ready.
+    pub patience: Duration,
+    pub ready: bool,
+    /// The address at which ssh reached it.
+    pub address: Option<IpAddr>,
+}
+
+impl Remote {
+    /// Starts an agent on `host`. Only the path of `farside` goes on a command line.
+    pub fn call(host: &str, settings: &Settings, guardian: &mut Guardian) -> Result<Self> {
+        let (mut command, by_ssh) = courier(host)?;
+        let courier_name = command.get_program().display().to_string();
+        let (its_input, writer) = io::pipe()?;
+        let (reader, its_output) = io::pipe()?;
+        let (complaints, its_errors) = io::pipe()?;
+        rustix::io::ioctl_fionbio(&complaints, true)?;
+        command
+            .stdin(its_input)
+            .stdout(its_output)
+            .stderr(its_errors);
+        let courier = guardian
+            .spawn_courier(&mut command)
+            .with_context(|| format!("cannot run {courier_name} to reach {host}"))?;
+        Ok(Self {
+            wire: Wire::new(reader.into(), writer.into())?,
+            courier: Some(courier),
+            courier_name,
+            by_ssh,
+            complaints: Some(complaints),
+            complained: Vec::new(),
+            called: Instant::now(),
+            start_timeout: settings.start_timeout,
+            patience: settings.peer_timeout,
+            ready: false,
+            address: None,
+        })
+    }
+
+    pub fn interests(&self) -> impl Iterator<Item = PollFd<'_>> {
+        let complaints = self
+            .complaints
+            .iter()
+            .map(|pipe| PollFd::new(pipe, PollFlags::IN));
+        self.wire.interests().chain(complaints)
+    }
+
+    pub fn deadline(&self) -> Option<Instant> {
+        let beat = self.ready.then(|| self.wire.next_beat(self.patience));
+        beat.into_iter().chain(self.give_up_at()).min()
+    }
+
+    /// Adds what has arrived to `reports`. The error says why the host is lost.
+    pub fn serve(
+        &mut self,
+        ended: &[(Pid, ExitStatus)],
+        reports: &mut Vec<Report>,
+    ) -> Result<(), String> {
+        let exit = ended.iter().find(|(pid, _)| Some(*pid) == self.courier);
+        self.courier.take_if(|_| exit.is_some());
+        self.read_complaints();
+        for message in self.wire.exchange().map_err(|error| error.to_string())? {
+            match message {
+                FromAgent::Ready { version, .. } if version != env!("CARGO_PKG_VERSION") => {
+                    return Err(format!("it has another version of farside, {version}"));
+                }
+                FromAgent::Ready { address, .. } => {
+                    self.ready = true;
+                    // Under srun the variable that this comes from is our own.
+                    self.address = address.filter(|_| self.by_ssh);
+                }
+                FromAgent::Report(report) => reports.push(report),
+                FromAgent::Beat => {}
+            }
+        }
+        if let Some((_, status)) = exit {
+            return Err(self.explain(process::describe(*status).1));
+        }
+        let now = Instant::now();
+        if self.give_up_at().is_some_and(|limit| limit <= now) {
+            return Err(match self.ready {
+                true => format!("silent for {:?} (FARSIDE_PEER_TIMEOUT)", self.patience),
+                false => self.explain(format!(
+                    "brought no answer within {:?} (FARSIDE_START_TIMEOUT)",
+                    self.start_timeout
+                )),
+            });
+        }
+        if self.ready && self.wire.next_beat(self.patience) <= now {
+            self.wire.send(&ToAgent::Beat);
+        }
+        Ok(())
+    }
+
+    /// Closes the wire, and returns the courier if it is still running. It ends by itself once its
+    /// agent has, and is killed unless `politely`.
+    pub fn hang_up(self, politely: bool) -> Option<Pid> {
+        if let Some(courier) = self.courier.filter(|_| !politely) {
+            process::kill(courier, libc::SIGKILL);
+        }
+        self.courier
+    }
+
+    fn give_up_at(&self) -> Option<Instant> {
+        match self.ready {
+            true => self.wire.last_heard.checked_add(self.patience),
+            false => self.called.checked_add(self.start_timeout),
+        }
+    }
+
+    fn read_complaints(&mut self) {
+        let Some(pipe) = &self.complaints else {
+            return;
+        };
+        if pipe
+            .take(1 << 16)
+            .read_to_end(&mut self.complained)
+            .is_ok_and(|count| count == 0)
+        {
+            self.complaints = None;
+        }
+        self.complained
+            .drain(..self.complained.len().saturating_sub(COMPLAINTS_KEPT));
+    }
+
+    fn explain(&self, what_happened: String) -> String {
+        let complained = String::from_utf8_lossy(&self.complained);
+        let quoted: String = complained
+            .lines()
+            .map(|line| format!("\n  {}", line.trim()))
+            .collect();
+        format!("{} {what_happened}{quoted}", self.courier_name)
+    }
+}
+
+/// The command that starts an agent on `host`, and whether it is a kind of ssh.
+fn courier(host: &str) -> Result<(Command, bool)> {
+    let agent: [OsString; 2] = [tree::executable()?.into(), "agent".into()];
+    let ssh = words::from_env("FARSIDE_SSH")?;
+    if ssh.is_none() && std::env::var_os("SLURM_JOB_ID").is_some() {
+        let mut srun = Command::new("srun");
+        // One task that has all of the job's share of the node, whatever the job's tasks look like.
+        srun.args([
+            "--nodes=1",
+            "--ntasks=1",
+            "--ntasks-per-node=1",
+            "--overlap",
+            "--whole",
+        ]);
+        srun.args([
+            "--mpi=none",
+            "--cpu-bind=none",
+            "--export=ALL",
+            "--job-name=farside",
+        ]);
+        srun.arg(format!("--nodelist={host}")).args(agent);
+        for inherited in [
+            "SLURM_CPUS_PER_TASK",
+            "SRUN_CPUS_PER_TASK",
+            "SLURM_TRES_PER_TASK",
+            "SLURM_LABELIO",
+        ] {
+            srun.env_remove(inherited);
+        }
+        // It answers a Ctrl-C itself, even one that it is told to ignore.
+        srun.process_group(0);
+        return Ok((srun, false));
+    }
+    let ssh = ssh.unwrap_or_else(|| ["ssh", "-T", "-x"].map(OsString::from).to_vec());
+    let mut command = Command::new(&ssh[0]);
+    command
+        .args(&ssh[1..])
+        .arg(host)
+        .arg(OsString::from_vec(words::quote(&agent)?));
+    Ok((command, true))
+}

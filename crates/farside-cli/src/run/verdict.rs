@@ -1,0 +1,79 @@
+//! Why a job ends early, and the steps by which it is then taken down.
+
+use std::collections::VecDeque;
+use std::time::{Duration, Instant};
+
+use farside_boot::store::Ending;
+use libc::{SIGKILL, SIGTERM};
+
+/// How long a PE that has called `shmem_global_exit` may spend in its exit handlers.
+const EXIT_HANDLERS: Duration = Duration::from_secs(30);
+
+pub struct Verdict {
+    pub status: u8,
+    /// The last line of the job's output.
+    pub line: Option<String>,
+    steps: VecDeque<(Instant, Step)>,
+    /// Whether any PE's death may by now be our doing.
+    pub signalled: bool,
+}
+
+#[derive(Clone, Copy)]
+pub enum Step {
+    /// Tell the PEs that have joined to flush their output and exit.
+    Dismiss,
+    /// Signal the PEs, except one that has announced its own exit.
+    SignalOthers(i32),
+    KillAll,
+}
+
+impl Verdict {
+    /// The job has failed. All is over half a second after `delay`.
+    pub fn failure(status: u8, line: Option<String>, delay: Duration) -> Self {
+        let steps = [
+            (delay, Step::Dismiss),
+            (delay + Ending::HASTE, Step::SignalOthers(SIGTERM)),
+            (delay + Duration::from_millis(500), Step::KillAll),
+        ];
+        Self::new(status, line, steps)
+    }
+
+    /// The store has ended the job, and has told the PEs.
+    pub fn of(ending: Ending) -> Self {
+        let (status, patience) = (ending.status() as u8, ending.patience());
+        if let Ending::Failure(line) = ending {
+            return Self::failure(status, Some(line), Duration::ZERO);
+        }
+        let steps = [
+            (patience * 2, Step::SignalOthers(SIGTERM)),
+            (patience * 3, Step::SignalOthers(SIGKILL)),
+            (EXIT_HANDLERS, Step::KillAll),
+        ];
+        Self::new(status, None, steps)
+    }
+
+    /// Skips to the last step.
+    pub fn hurry(&mut self) {
+        self.steps = [(Instant::now(), Step::KillAll)].into();
+    }
+
+    pub fn deadline(&self) -> Option<Instant> {
+        self.steps.front().map(|(at, _)| *at)
+    }
+
+    pub fn next_step(&mut self, now: Instant) -> Option<Step> {
+        let (_, step) = self.steps.pop_front_if(|(at, _)| *at <= now)?;
+        self.signalled |= !matches!(step, Step::Dismiss);
+        Some(step)
+    }
+
+    fn new(status: u8, line: Option<String>, steps: [(Duration, Step); 3]) -> Self {
+        let now = Instant::now();
+        Self {
+            status,
+            line,
+            steps: steps.map(|(delay, step)| (now + delay, step)).into(),
+            signalled: false,
+        }
+    }
+}
