@@ -54,19 +54,34 @@ pub fn raise_file_limit(wanted: u64) -> u64 {
 
 /// Starts a small thread that takes none of the program's signals.
 pub fn spawn_quiet(name: &str, body: impl FnOnce() + Send + 'static) -> io::Result<JoinHandle<()>> {
-    let mut all = MaybeUninit::uninit();
-    let mut before = MaybeUninit::uninit();
-    // SAFETY: `sigfillset` initialises `all`, and `before` is only written.
-    unsafe {
-        libc::sigfillset(all.as_mut_ptr());
-        libc::pthread_sigmask(libc::SIG_SETMASK, all.as_ptr(), before.as_mut_ptr());
-    }
     // A thread starts with its parent's mask, so there is no moment at which it could take a signal.
+    let _blocked = SignalsBlocked::new();
     let builder = thread::Builder::new().name(name.to_owned());
-    let thread = builder.stack_size(256 << 10).spawn(body);
-    // SAFETY: the call above initialised `before`.
-    unsafe { libc::pthread_sigmask(libc::SIG_SETMASK, before.as_ptr(), std::ptr::null_mut()) };
-    thread
+    builder.stack_size(256 << 10).spawn(body)
+}
+
+/// Holds every signal back from this thread until dropped.
+pub struct SignalsBlocked(libc::sigset_t);
+
+impl SignalsBlocked {
+    /// Blocks them.
+    #[allow(clippy::new_without_default, reason = "making one has an effect")]
+    pub fn new() -> Self {
+        let (mut all, mut before) = (MaybeUninit::zeroed(), MaybeUninit::zeroed());
+        // SAFETY: both sets are valid for writing, and zeros are a valid set.
+        unsafe {
+            libc::sigfillset(all.as_mut_ptr());
+            libc::pthread_sigmask(libc::SIG_SETMASK, all.as_ptr(), before.as_mut_ptr());
+            Self(before.assume_init())
+        }
+    }
+}
+
+impl Drop for SignalsBlocked {
+    fn drop(&mut self) {
+        // SAFETY: the set came from the kernel.
+        unsafe { libc::pthread_sigmask(libc::SIG_SETMASK, &self.0, std::ptr::null_mut()) };
+    }
 }
 
 /// Prints a line on standard error in one write, so that lines from several PEs do not mix.

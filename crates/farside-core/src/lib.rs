@@ -1,1 +1,40 @@
-//! The one-sided communication core.
+//! The one-sided communication core behind farside's interfaces.
+//!
+//! Programs use the `farside` crate or one of the C libraries. This crate's API serves those, and
+//! changes with them. Everything starts from a [`Runtime`].
+//!
+//! Calls that take raw pointers share one contract. A *symmetric* pointer is checked, so a wrong
+//! one is an [`Error`]. A *local* pointer must be valid for the bytes that the call touches, until
+//! the call returns or, for a non-blocking call, until the next quiet.
+
+mod channel;
+pub mod collective;
+mod error;
+mod fork;
+mod job;
+pub mod memory;
+pub mod rma;
+mod runtime;
+mod start;
+pub mod sync;
+pub mod team;
+
+pub use collective::{Element, Operator, Reduction, Scan, Tag};
+pub use error::{Error, ErrorKind, Result};
+pub use farside_boot::{Settings, settings};
+pub use rma::{Atomic, Strides, Word};
+pub use runtime::Runtime;
+pub use start::Config;
+pub use sync::{Comparison, Operands, WatchSet};
+pub use team::Team;
+
+/// Property tests that take the same cases on every run.
+#[cfg(test)]
+fn repeatable(cases: u32) -> proptest::test_runner::Config {
+    proptest::test_runner::Config {
+        cases,
+        rng_seed: proptest::test_runner::RngSeed::Fixed(0x0fa2_51de),
+        failure_persistence: None,
+        ..Default::default()
+    }
+}

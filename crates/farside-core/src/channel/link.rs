@@ -1,0 +1,280 @@
+//! One direction pair between two PEs: batching, numbering, credit and order. It does no I/O, and
+//! asks of its carrier only that every frame arrives.
+#![allow(unsafe_code)]
+
+use std::collections::{BTreeMap, VecDeque};
+
+use super::frame::{Header, MAX_FIELDS, MAX_FRAME, Record};
+
+/// The most frames that may be sent and not yet acknowledged.
+pub(super) const WINDOW: u64 = 32;
+/// The sealed frames that may wait for the window before a sender must wait too.
+const BACKLOG: usize = 2;
+
+#[derive(Default)]
+pub(super) struct Link {
+    /// The frame being filled, with room for its header. Empty when there is none.
+    open: Vec<u8>,
+    /// Sealed frames that the carrier has not taken, each with whether it holds a write.
+    backlog: VecDeque<(Vec<u8>, bool)>,
+    sent: u64,
+    acknowledged: u64,
+    /// The last frame, maybe still open, that holds a write.
+    last_write: u64,
+
+    applied: u64,
+    /// What the peer has been told of `applied`.
+    reported: u64,
+    owes_ack: bool,
+    /// The records of frames that overtook an earlier one.
+    early: BTreeMap<u64, Vec<u8>>,
+}
+
+impl Link {
+    /// Adds a record to the open frame, sealing it first if it is full.
+    ///
+    /// # Safety
+    /// `fill` writes `data_len` bytes, at most `MAX_DATA`, at the pointer that it is given.
+    #[inline(always)]
+    pub unsafe fn append(&mut self, record: Record, data_len: usize, fill: impl FnOnce(*mut u8)) {
+        if self.open.is_empty() || self.open.len() + MAX_FIELDS + data_len > MAX_FRAME {
+            self.open_another();
+        }
+        if record.is_write() {
+            self.last_write = self.sealed() + 1;
+        }
+        record.encode(data_len, &mut self.open);
+        fill(
+            self.open.spare_capacity_mut()[..data_len]
+                .as_mut_ptr()
+                .cast(),
+        );
+        // SAFETY: the capacity was just checked, and `fill` has written the bytes.
+        unsafe { self.open.set_len(self.open.len() + data_len) };
+    }
+
+    /// As [`Self::append`], for data at hand.
+    pub fn append_slice(&mut self, record: Record, data: &[u8]) {
+        // SAFETY: the copy writes all of the data.
+        unsafe {
+            self.append(record, data.len(), |to| {
+                to.copy_from_nonoverlapping(data.as_ptr(), data.len())
+            })
+        }
+    }
+
+    #[cold]
+    fn open_another(&mut self) {
+        self.seal();
+        self.open.reserve_exact(MAX_FRAME);
+        self.open.resize(size_of::<Header>(), 0);
+    }
+
+    /// Makes the open frame ready to leave.
+    pub fn seal(&mut self) {
+        if !self.open.is_empty() {
+            let holds_write = self.last_write > self.sealed();
+            self.backlog
+                .push_back((std::mem::take(&mut self.open), holds_write));
+        }
+    }
+
+    /// Offers `carry` each frame that may leave, until it refuses one. `header` names the sender.
+    /// Returns whether any left.
+    pub fn transmit<E>(
+        &mut self,
+        mut header: Header,
+        mut carry: impl FnMut(&[u8]) -> Result<bool, E>,
+    ) -> Result<bool, E> {
+        header.applied = self.applied;
+        let mut moved = false;
+        while self.sent - self.acknowledged < WINDOW {
+            let Some((frame, holds_write)) = self.backlog.front_mut() else {
+                break;
+            };
+            let needs_credit = self.sent - self.acknowledged >= WINDOW / 2;
+            let header = Header {
+                number: self.sent + 1,
+                wants_ack: u32::from(*holds_write || needs_credit),
+                ..header
+            };
+            frame[..size_of::<Header>()].copy_from_slice(bytemuck::bytes_of(&header));
+            if !carry(frame)? {
+                break;
+            }
+            self.backlog.pop_front();
+            self.sent += 1;
+            moved = true;
+        }
+        // An acknowledgement needs no credit, or two full windows would wait on each other.
+        if moved || (self.owes_ack && carry(bytemuck::bytes_of(&header))?) {
+            (self.reported, self.owes_ack) = (self.applied, false);
+            return Ok(true);
+        }
+        Ok(false)
+    }
+
+    /// Takes a frame, and says whether its records are the next to apply. If so, the caller
+    /// applies them and then all that [`Self::next_early`] gives, before it transmits.
+    #[inline]
+    pub fn arrive(&mut self, header: &Header, records: &[u8]) -> bool {
+        if header.applied <= self.sent {
+            self.acknowledged = self.acknowledged.max(header.applied);
+        }
+        if header.number <= self.applied || header.number - self.applied > WINDOW {
+            return false;
+        }
+        if header.number > self.applied + 1 {
+            self.early.insert(header.number, records.to_vec());
+            return false;
+        }
+        self.applied += 1;
+        self.owes_ack |= header.wants_ack != 0;
+        true
+    }
+
+    #[inline]
+    pub fn next_early(&mut self) -> Option<Vec<u8>> {
+        let records = self.early.remove(&(self.applied + 1))?;
+        self.applied += 1;
+        self.owes_ack = true;
+        Some(records)
+    }
+
+    /// Acknowledges what the peer did not ask about, so that it can tell a quiet link from a cut.
+    pub fn report(&mut self) {
+        self.owes_ack |= self.reported < self.applied;
+    }
+
+    /// Completion of all writes so far is `has_applied` of this.
+    pub fn last_write(&self) -> u64 {
+        self.last_write
+    }
+
+    #[inline]
+    pub fn has_applied(&self, frame: u64) -> bool {
+        self.acknowledged >= frame
+    }
+
+    /// The number of the last frame that has a record.
+    pub fn last_frame(&self) -> u64 {
+        self.sealed() + u64::from(!self.open.is_empty())
+    }
+
+    pub fn has_sent(&self, frame: u64) -> bool {
+        self.sent >= frame
+    }
+
+    #[inline]
+    pub fn has_room(&self) -> bool {
+        self.backlog.len() < BACKLOG
+    }
+
+    #[inline]
+    pub fn has_sealed(&self) -> bool {
+        !self.backlog.is_empty()
+    }
+
+    /// The bytes in the open frame.
+    #[inline]
+    pub fn batched(&self) -> usize {
+        self.open.len()
+    }
+
+    pub fn has_unsent(&self) -> bool {
+        !self.open.is_empty() || !self.backlog.is_empty() || self.owes_ack
+    }
+
+    #[inline]
+    fn sealed(&self) -> u64 {
+        self.sent + self.backlog.len() as u64
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use bytemuck::Zeroable;
+    use proptest::prelude::*;
+
+    use super::*;
+
+    /// One end, the frames on their way to it, and the offsets of the puts that it has applied.
+    #[derive(Default)]
+    struct End {
+        link: Link,
+        wire: Vec<Vec<u8>>,
+        posted: usize,
+        applied: Vec<usize>,
+    }
+
+    impl End {
+        fn deliver(&mut self, pick: usize) {
+            let frame = self.wire.swap_remove(pick % self.wire.len());
+            let (header, records) = Header::split(&frame).unwrap();
+            let mut next = self.link.arrive(&header, records).then(|| records.to_vec());
+            while let Some(records) = next {
+                let mut rest = &records[..];
+                while let Some((Record::Put { offset, .. }, _)) = Record::decode(&mut rest) {
+                    self.applied.push(offset);
+                }
+                next = self.link.next_early();
+            }
+        }
+
+        fn transmit(&mut self, to: &mut End, mut capacity: usize) {
+            let carry = |frame: &[u8]| {
+                assert!(frame.len() <= MAX_FRAME);
+                let accepts = capacity > 0;
+                if accepts {
+                    capacity -= 1;
+                    to.wire.push(frame.to_vec());
+                }
+                Ok::<_, ()>(accepts)
+            };
+            self.link.transmit(Header::zeroed(), carry).unwrap();
+        }
+    }
+
+    proptest! {
+        #![proptest_config(crate::repeatable(100))]
+
+        #[test]
+        fn writes_apply_once_and_in_order_on_a_carrier_that_reorders_and_refuses(
+            steps in prop::collection::vec((any::<bool>(), 0..9u8, 0..10_000usize), 1..1500)
+        ) {
+            let (mut left, mut right) = (End::default(), End::default());
+            for (side, action, number) in steps {
+                let (me, other) = if side { (&mut left, &mut right) } else { (&mut right, &mut left) };
+                match action {
+                    0..=3 if me.link.has_room() => {
+                        me.link.append_slice(Record::Put { region: 0, offset: me.posted }, &vec![7; number % super::super::frame::MAX_DATA]);
+                        me.posted += 1;
+                    }
+                    4 => me.link.seal(),
+                    5..=7 => me.transmit(other, number % 4),
+                    8 if !me.wire.is_empty() => me.deliver(number),
+                    _ => {}
+                }
+                prop_assert!(me.link.sent - me.link.acknowledged <= WINDOW && me.link.backlog.len() <= BACKLOG + 1);
+                prop_assert!(!me.link.has_applied(me.link.last_write()) || other.applied.len() == me.posted);
+            }
+            for _ in 0..4 {
+                for (me, other) in [(&mut left, &mut right)] {
+                    me.link.seal();
+                    other.link.seal();
+                    me.transmit(other, usize::MAX);
+                    other.transmit(me, usize::MAX);
+                    for end in [me, other] {
+                        while !end.wire.is_empty() {
+                            end.deliver(1);
+                        }
+                    }
+                }
+            }
+            for (me, other) in [(&left, &right), (&right, &left)] {
+                prop_assert!(me.link.has_applied(me.link.last_write()));
+                prop_assert_eq!(&other.applied, &(0..me.posted).collect::<Vec<_>>());
+            }
+        }
+    }
+}

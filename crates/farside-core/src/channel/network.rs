@@ -1,0 +1,170 @@
+//! Carries frames and large transfers to other nodes.
+#![allow(unsafe_code)]
+
+use std::collections::{BTreeMap, HashMap};
+use std::ops::Range;
+use std::time::Duration;
+
+use farside_fabric::{Endpoint, Error, Event, Peer, Post, RemoteKey};
+
+use super::frame::Piece;
+
+/// The largest single transfer. Each completion is also a sign of the peer's life.
+const LARGEST_TRANSFER: usize = 16 << 20;
+
+pub(crate) struct Network {
+    pub(super) endpoint: Endpoint,
+    /// How long a peer may leave us without an answer.
+    pub(super) patience: Duration,
+    addresses: Vec<Vec<u8>>,
+    pes: HashMap<Peer, usize>,
+    /// The PE of each transfer under way, by ID.
+    transfers: BTreeMap<u64, usize>,
+    last_transfer: u64,
+    /// What this PE has registered of its own regions.
+    pieces: Vec<Piece>,
+}
+
+/// A copy between local memory and a peer's registered piece.
+#[derive(Clone, Copy)]
+pub(super) struct Transfer {
+    pub writes: bool,
+    pub local: *mut u8,
+    pub len: usize,
+    pub key: RemoteKey,
+    pub offset: usize,
+}
+
+pub(super) enum Arrival<'a> {
+    Frame(&'a [u8]),
+    /// A transfer with this PE has completed.
+    Completion(usize),
+}
+
+/// The fabric's error, and the PE that it concerns if that is known.
+pub(super) struct Fault(pub Option<usize>, pub Error);
+
+impl Network {
+    pub fn new(endpoint: Endpoint, addresses: Vec<Vec<u8>>, patience: Duration) -> Self {
+        Self {
+            endpoint,
+            patience,
+            addresses,
+            pes: HashMap::new(),
+            transfers: BTreeMap::new(),
+            last_transfer: 0,
+            pieces: Vec::new(),
+        }
+    }
+
+    pub(super) fn connect(&mut self, pe: usize) -> Result<Peer, Error> {
+        let peer = self.endpoint.connect(&self.addresses[pe])?;
+        self.pes.insert(peer, pe);
+        Ok(peer)
+    }
+
+    /// Says whether anything arrived.
+    pub(super) fn poll(&mut self, mut take: impl FnMut(Arrival<'_>)) -> Result<bool, Fault> {
+        let mut fault = None;
+        let events = self.endpoint.poll(&mut |event| match event {
+            Event::Message(frame) => take(Arrival::Frame(frame)),
+            Event::Done(id) => self
+                .transfers
+                .remove(&id)
+                .into_iter()
+                .for_each(|pe| take(Arrival::Completion(pe))),
+            Event::Failed { peer, error } => {
+                fault = Some(Fault(
+                    peer.and_then(|peer| self.pes.get(&peer).copied()),
+                    error,
+                ))
+            }
+        });
+        fault.map_or_else(
+            || {
+                events
+                    .map(|events| events > 0)
+                    .map_err(|error| Fault(None, error))
+            },
+            Err,
+        )
+    }
+
+    /// The registered piece of `memory`, our region `region`, that holds `offset`. Pieces are made
+    /// when first asked for, each reaching to the end of the region as it then is.
+    pub(super) fn piece_at(&mut self, region: u32, memory: Range<usize>, offset: usize) -> Piece {
+        if let Some(piece) = self.pieces.iter().find(|piece| piece.holds(region, offset)) {
+            return *piece;
+        }
+        let start = self
+            .pieces
+            .iter()
+            .filter(|piece| piece.region == region)
+            .map(|piece| piece.end)
+            .max()
+            .unwrap_or(0);
+        // Without a key, such as beyond the limit on locked memory, peers fall back on frames.
+        // SAFETY: exposed memory stays mapped, with its pages, until the endpoint is closed.
+        let key = unsafe {
+            self.endpoint
+                .register((memory.start + start) as *mut u8, memory.len() - start)
+        }
+        .ok();
+        self.pieces.push(Piece {
+            region,
+            start,
+            end: memory.len(),
+            key,
+        });
+        self.pieces[self.pieces.len() - 1]
+    }
+
+    pub(super) fn largest_transfer(&self) -> usize {
+        self.endpoint.max_transfer().min(LARGEST_TRANSFER)
+    }
+
+    /// Counts a transfer as under way from now, even while the provider has no room for it.
+    pub(super) fn new_transfer(&mut self, pe: usize) -> u64 {
+        self.last_transfer += 1;
+        self.transfers.insert(self.last_transfer, pe);
+        self.last_transfer
+    }
+
+    /// False if the provider has no room yet.
+    ///
+    /// # Safety
+    /// The local memory stays valid until the transfer completes.
+    pub(super) unsafe fn post(
+        &mut self,
+        peer: Peer,
+        id: u64,
+        transfer: Transfer,
+    ) -> Result<bool, Error> {
+        let Transfer {
+            writes,
+            local,
+            len,
+            key,
+            offset,
+        } = transfer;
+        // SAFETY: the caller's duty.
+        let post = unsafe {
+            match writes {
+                true => self
+                    .endpoint
+                    .write(peer, local, len, key, offset as u64, id),
+                false => self.endpoint.read(peer, local, len, key, offset as u64, id),
+            }
+        }?;
+        Ok(matches!(post, Post::Accepted))
+    }
+
+    pub(super) fn last_transfer(&self) -> u64 {
+        self.last_transfer
+    }
+
+    /// The PEs with which transfers up to `last` are still under way.
+    pub(super) fn transfers_up_to(&self, last: u64) -> impl Iterator<Item = usize> {
+        self.transfers.range(..=last).map(|(_, &pe)| pe)
+    }
+}

@@ -1,0 +1,216 @@
+//! The threads that serve peers while the program computes.
+//!
+//! A thread *dozes* on its carrier when all is quiet, and so answers at once. While the program
+//! polls for itself, the thread would only be in its way, and *naps* instead: it looks in once a
+//! millisecond, which is also the timer that sends an unfinished batch.
+
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+use std::sync::{Arc, Mutex};
+use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
+
+use farside_fabric::Sleeper;
+
+use super::engine::{Engine, Flush, State};
+use crate::sync::{Bell, lock_ignoring_poison};
+use crate::{Error, Result};
+
+const NAP: Duration = Duration::from_millis(1);
+/// How often links are checked for silence.
+const TICK: Duration = Duration::from_millis(100);
+
+/// What a thread dozes on.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Post {
+    Network,
+    Neighbours,
+}
+
+/// What the program's threads and the progress threads know of each other.
+pub(super) struct Attendance {
+    /// For each post: the program has polled since its thread last looked.
+    polled: [AtomicBool; 2],
+    /// Some thread dozes. Set under the engine's lock.
+    dozing: AtomicBool,
+    stopping: AtomicBool,
+    nap_bell: Bell,
+    sleeper: Mutex<Option<Sleeper>>,
+}
+
+impl Attendance {
+    pub fn new(sleeper: Option<Sleeper>) -> Self {
+        Self {
+            polled: Default::default(),
+            dozing: AtomicBool::new(false),
+            stopping: AtomicBool::new(false),
+            nap_bell: Bell::default(),
+            sleeper: Mutex::new(sleeper),
+        }
+    }
+
+    #[inline(always)]
+    pub fn note_polling(&self) {
+        self.polled
+            .iter()
+            .for_each(|polled| polled.store(true, Relaxed));
+    }
+}
+
+pub(crate) struct ProgressThreads {
+    engine: Arc<Engine>,
+    threads: Mutex<Vec<JoinHandle<()>>>,
+}
+
+impl ProgressThreads {
+    /// Starts only those that the job needs: none, on one node with all memory mapped.
+    pub fn start(engine: &Arc<Engine>) -> Result<Self> {
+        let started = Self {
+            engine: Arc::clone(engine),
+            threads: Mutex::default(),
+        };
+        for (post, needed) in [
+            (Post::Network, engine.job.spans_nodes()),
+            (Post::Neighbours, engine.serves_neighbours),
+        ] {
+            if needed {
+                let engine = Arc::clone(engine);
+                let thread =
+                    farside_boot::sys::spawn_quiet("farside-serve", move || engine.serve(post));
+                lock_ignoring_poison(&started.threads)
+                    .push(thread.map_err(Error::system("start a progress thread"))?);
+            }
+        }
+        Ok(started)
+    }
+
+    pub fn stop(&self) {
+        self.engine.attendance.stopping.store(true, SeqCst);
+        self.engine.attendance.nap_bell.ring();
+        self.engine.wake_dozers();
+        for thread in lock_ignoring_poison(&self.threads).drain(..) {
+            // A panic there has been reported already.
+            let _ = thread.join();
+        }
+        lock_ignoring_poison(&self.engine.attendance.sleeper).take();
+    }
+}
+
+impl Drop for ProgressThreads {
+    fn drop(&mut self) {
+        if self.engine.node.is_forked() {
+            // The threads are gone, and the connections are the parent's.
+            std::mem::forget((std::mem::take(&mut self.threads), Arc::clone(&self.engine)));
+        } else {
+            self.stop();
+            self.engine.close();
+        }
+    }
+}
+
+impl Engine {
+    /// A waiting thread is about to sleep, so the progress threads must stop napping.
+    pub(crate) fn hand_over(&self) {
+        if self.carries_operations {
+            self.attendance
+                .polled
+                .iter()
+                .for_each(|polled| polled.store(false, Relaxed));
+            self.attendance.nap_bell.ring();
+        }
+    }
+
+    /// Something is left to send, and the program may now go off to compute.
+    #[inline(always)]
+    pub(super) fn rouse_progress(&self) {
+        if self.attendance.dozing.load(Relaxed) {
+            self.wake_dozers();
+        }
+    }
+
+    #[cold]
+    fn wake_dozers(&self) {
+        self.attendance.dozing.store(false, Relaxed);
+        self.node.my_desk().service_bell.ring();
+        if let Some(sleeper) = &*lock_ignoring_poison(&self.attendance.sleeper) {
+            sleeper.wake();
+        }
+    }
+
+    fn serve(&self, post: Post) {
+        let attendance = &self.attendance;
+        let sleeper = lock_ignoring_poison(&attendance.sleeper)
+            .clone()
+            .filter(|_| post == Post::Network);
+        let is_stopping = || attendance.stopping.load(SeqCst);
+        let mut last_tick = Instant::now();
+        while !is_stopping() {
+            let mut state = self.lock();
+            if post == Post::Network && last_tick.elapsed() >= TICK {
+                last_tick = Instant::now();
+                self.tick(&mut state);
+            }
+            let moved = self.drive(&mut state, Flush::Everything);
+            let program_polls = attendance.polled[post as usize].swap(false, Relaxed);
+            if program_polls || (!moved && !state.board.unsent.is_empty()) {
+                drop(state);
+                attendance
+                    .nap_bell
+                    .sleep(NAP, || is_stopping().then_some(()));
+            } else if moved {
+                continue;
+            } else if let Some(sleeper) = &sleeper {
+                if state
+                    .network
+                    .as_mut()
+                    .is_some_and(|network| network.endpoint.may_sleep())
+                {
+                    attendance.dozing.store(true, Relaxed);
+                    drop(state);
+                    sleeper.sleep(TICK);
+                }
+            } else {
+                self.node.my_desk().service_bell.sleep(TICK, || {
+                    attendance.dozing.store(true, Relaxed);
+                    let mut state = state;
+                    (self.drive(&mut state, Flush::Everything) || is_stopping()).then_some(())
+                });
+            }
+        }
+    }
+
+    /// Ends the job if a peer on another node has long owed us an answer. Counting ticks, not
+    /// time, keeps a pause of this process from looking like the peer's silence.
+    fn tick(&self, state: &mut State) {
+        let State {
+            board,
+            network: Some(network),
+            ..
+        } = state
+        else {
+            return;
+        };
+        for index in 0..board.known.len() {
+            let pe = board.known[index];
+            let peer = board.sending_to(pe);
+            peer.link.report();
+            let owes = !peer.link.has_applied(peer.link.last_frame())
+                || !peer.is_idle()
+                || network.transfers_up_to(u64::MAX).any(|other| other == pe);
+            peer.silent_ticks = if owes && self.job.neighbour_index(pe).is_none() {
+                peer.silent_ticks.saturating_add(1)
+            } else {
+                0
+            };
+            if TICK * peer.silent_ticks > network.patience {
+                self.lose(
+                    Some(pe),
+                    format_args!(
+                        "no answer for {:?} (FARSIDE_PEER_TIMEOUT)",
+                        network.patience
+                    ),
+                );
+            }
+        }
+    }
+}

@@ -1,0 +1,178 @@
+//! Everything that this PE knows of the peers that it has exchanged frames with.
+
+use std::collections::{HashMap, VecDeque};
+use std::ops::Range;
+
+use super::frame::Piece;
+use super::link::Link;
+use super::ring::RingWriter;
+use crate::Strides;
+
+/// The most reply bytes that one peer may owe us. Serving never waits, so it is the origin that
+/// keeps a target's queue of replies short.
+const REPLY_BUDGET: usize = 256 << 10;
+/// What a reply takes in a frame besides its data.
+const REPLY_OVERHEAD: usize = 16;
+
+pub(super) struct Switchboard {
+    pub me: usize,
+    pub token: [u8; 16],
+    /// By PE, made on first use.
+    peers: Vec<Option<Box<Peer>>>,
+    /// The PEs that have a [`Peer`].
+    pub known: Vec<usize>,
+    /// The PEs whose links may have something to transmit.
+    pub unsent: Vec<usize>,
+    /// The PEs on which operations may be incomplete.
+    pub incomplete: Vec<usize>,
+    /// The addresses of our regions, by ID.
+    pub exposed: Vec<Range<usize>>,
+    /// Letters that have begun to arrive, by sender and subject.
+    pub partial_mail: HashMap<(usize, u64), Vec<u8>>,
+    pub mail: HashMap<(usize, u64), VecDeque<Vec<u8>>>,
+    /// The PE, region and offset of each request for a key.
+    pub key_requests: Vec<(usize, u32, usize)>,
+}
+
+#[derive(Default)]
+pub(super) struct Peer {
+    pub link: Link,
+    pub carrier: Option<Carrier>,
+    /// Where the replies that the peer owes us go, oldest first.
+    awaited: VecDeque<Awaited>,
+    awaited_bytes: usize,
+    replies: u64,
+    /// What we know of the peer's registrations.
+    pub pieces: Vec<Piece>,
+    /// The open frame holds something that the peer waits for.
+    pub is_answering: bool,
+    /// How many ticks have passed since the peer, which owes us something, was last heard.
+    pub silent_ticks: u32,
+    pub in_unsent: bool,
+    pub in_incomplete: bool,
+}
+
+pub(super) enum Carrier {
+    Ring(RingWriter),
+    Fabric(farside_fabric::Peer),
+}
+
+/// A local buffer that waits for a reply.
+#[derive(Clone, Copy)]
+pub(super) struct Awaited {
+    pub dest: usize,
+    /// How the packed reply spreads there.
+    pub strides: Strides,
+}
+
+/// The operations issued to a peer up to some moment.
+#[derive(Clone, Copy)]
+pub(super) struct Mark {
+    last_write: u64,
+    requests: u64,
+}
+
+impl Switchboard {
+    pub fn new(me: usize, n_pes: usize, token: [u8; 16]) -> Self {
+        Self {
+            me,
+            token,
+            peers: std::iter::repeat_with(|| None).take(n_pes).collect(),
+            known: Vec::new(),
+            unsent: Vec::new(),
+            incomplete: Vec::new(),
+            exposed: Vec::new(),
+            partial_mail: HashMap::new(),
+            mail: HashMap::new(),
+            key_requests: Vec::new(),
+        }
+    }
+
+    pub fn n_pes(&self) -> usize {
+        self.peers.len()
+    }
+
+    #[inline(always)]
+    pub fn peer(&mut self, pe: usize) -> &mut Peer {
+        self.peers[pe].get_or_insert_with(|| {
+            self.known.push(pe);
+            Box::default()
+        })
+    }
+
+    /// The peer, noted as having something to transmit.
+    #[inline(always)]
+    pub fn sending_to(&mut self, pe: usize) -> &mut Peer {
+        if !std::mem::replace(&mut self.peer(pe).in_unsent, true) {
+            self.unsent.push(pe);
+        }
+        self.peer(pe)
+    }
+
+    /// The peer, noted as the target of an operation. True if it is the first such peer.
+    #[inline(always)]
+    pub fn operating_on(&mut self, pe: usize) -> bool {
+        if std::mem::replace(&mut self.peer(pe).in_incomplete, true) {
+            return false;
+        }
+        self.incomplete.push(pe);
+        self.incomplete.len() == 1
+    }
+
+    /// Drops the PEs whose operations have all completed from the list of those that may have some.
+    pub fn prune_incomplete(&mut self) {
+        self.incomplete.retain(|&pe| {
+            self.peers[pe].as_mut().is_some_and(|peer| {
+                peer.in_incomplete = !peer.is_idle();
+                peer.in_incomplete
+            })
+        });
+    }
+
+    pub fn take_mail(&mut self, pe: usize, subject: u64) -> Option<Vec<u8>> {
+        let letters = self.mail.get_mut(&(pe, subject))?;
+        let letter = letters.pop_front();
+        if letters.is_empty() {
+            self.mail.remove(&(pe, subject));
+        }
+        letter
+    }
+}
+
+impl Peer {
+    #[inline(always)]
+    pub fn has_room(&self) -> bool {
+        self.link.has_room() && self.awaited_bytes < REPLY_BUDGET
+    }
+
+    #[inline(always)]
+    pub fn is_idle(&self) -> bool {
+        self.has_completed(self.mark())
+    }
+
+    pub fn await_reply(&mut self, awaited: Awaited) {
+        self.awaited_bytes += awaited.strides.bytes() + REPLY_OVERHEAD;
+        self.awaited.push_back(awaited);
+    }
+
+    /// Where the next reply goes.
+    pub fn next_reply(&mut self) -> Option<Awaited> {
+        let awaited = self.awaited.pop_front()?;
+        self.awaited_bytes -= awaited.strides.bytes() + REPLY_OVERHEAD;
+        self.replies += 1;
+        Some(awaited)
+    }
+
+    #[inline(always)]
+    pub fn mark(&self) -> Mark {
+        Mark {
+            last_write: self.link.last_write(),
+            requests: self.replies + self.awaited.len() as u64,
+        }
+    }
+
+    #[inline(always)]
+    pub fn has_completed(&self, mark: Mark) -> bool {
+        self.link.has_applied(mark.last_write) && self.replies >= mark.requests
+    }
+}

@@ -1,0 +1,141 @@
+//! Barriers, and the all-reduce of a few bytes that they and all small collectives are made of.
+
+use super::Tag;
+use super::meeting::NOTE_BYTES;
+use super::schedule::{self, Merge};
+use crate::{ErrorKind, Result, Runtime, Team};
+
+/// Folds the right operand into the left.
+pub(super) type Combine<'a> = &'a dyn Fn(&mut [u8], &[u8]);
+
+impl Runtime {
+    /// Completes this PE's operations, then waits for every member of `team`.
+    #[inline]
+    pub fn barrier(&self, team: &Team) -> Result<()> {
+        self.barrier_tagged(team, Tag::BARRIER)
+    }
+
+    /// Waits for every member of `team`. Stores become visible, but operations do not complete.
+    #[inline]
+    pub fn sync(&self, team: &Team) -> Result<()> {
+        self.sync_tagged(team, Tag::BARRIER)
+    }
+
+    /// A barrier that every member must enter with the same `tag`.
+    #[inline]
+    pub fn barrier_tagged(&self, team: &Team, tag: Tag) -> Result<()> {
+        self.complete_messages();
+        self.sync_tagged(team, tag)
+    }
+
+    pub(crate) fn sync_tagged(&self, team: &Team, tag: Tag) -> Result<()> {
+        self.agree(team, tag, &mut [], |_, _| {})
+    }
+
+    /// Whether `mine` is true on every member.
+    pub(crate) fn all(&self, team: &Team, tag: Tag, mine: bool) -> Result<bool> {
+        let mut verdict = [u8::from(mine)];
+        self.agree(team, tag, &mut verdict, |verdict, other| {
+            verdict[0] &= other[0]
+        })?;
+        Ok(verdict == [1])
+    }
+
+    /// Replaces `value`, which fits a note, with all members' values folded in rank order.
+    #[inline(always)]
+    pub(super) fn agree(
+        &self,
+        team: &Team,
+        tag: Tag,
+        value: &mut [u8],
+        combine: impl Fn(&mut [u8], &[u8]),
+    ) -> Result<()> {
+        self.job.check_member()?;
+        let write =
+            |note: &mut [u8; NOTE_BYTES], value: &[u8]| note[..value.len()].copy_from_slice(value);
+        self.meet(team, tag, write, value, &combine)?;
+        if team.groups() > 1 {
+            self.agree_between_groups(team, tag, value, &combine)?;
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn agree_between_groups(
+        &self,
+        team: &Team,
+        tag: Tag,
+        value: &mut [u8],
+        combine: Combine<'_>,
+    ) -> Result<()> {
+        if team.seat() == 0 {
+            self.reduce_between_leaders(team, tag, value, None, combine)?;
+        }
+        let write =
+            |note: &mut [u8; NOTE_BYTES], _: &[u8]| note[..value.len()].copy_from_slice(value);
+        if let Some(meeting) = self.meet(team, tag, write, &mut [], |_, _| {})? {
+            value.copy_from_slice(&meeting.note(0)[..value.len()]);
+        }
+        Ok(())
+    }
+
+    /// An all-reduce among the leaders. Given the `element` size, they split the work.
+    pub(super) fn reduce_between_leaders(
+        &self,
+        team: &Team,
+        tag: Tag,
+        value: &mut [u8],
+        element: Option<usize>,
+        combine: Combine<'_>,
+    ) -> Result<()> {
+        let size = element.unwrap_or(1);
+        let bytes = |elements: std::ops::Range<usize>| elements.start * size..elements.end * size;
+        for step in schedule::all_reduce(
+            team.groups(),
+            team.group,
+            value.len() / size,
+            element.is_some(),
+        ) {
+            let peer = team.leader(step.peer);
+            if let Some(part) = step.send {
+                self.send(team, tag, peer, &value[bytes(part)]);
+            }
+            let Some((part, merge)) = step.receive else {
+                continue;
+            };
+            let mut theirs = self.receive(team, tag, peer)?;
+            let mine = &mut value[bytes(part)];
+            match merge {
+                Merge::TheirsAfter => combine(mine, &theirs),
+                Merge::TheirsBefore => {
+                    combine(&mut theirs, mine);
+                    mine.copy_from_slice(&theirs);
+                }
+                Merge::Replace => mine.copy_from_slice(&theirs),
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn send(&self, team: &Team, tag: Tag, pe: usize, data: &[u8]) {
+        self.engine
+            .send_mail(pe, team.id, &[data, bytemuck::bytes_of(&tag)].concat());
+    }
+
+    /// The next message from `pe` in this team, which must belong to the same call.
+    pub(super) fn receive(&self, team: &Team, tag: Tag, pe: usize) -> Result<Vec<u8>> {
+        let mut data = self.engine.receive_mail(pe, team.id);
+        let len = data.len() - size_of::<Tag>();
+        let theirs: Tag = bytemuck::pod_read_unaligned(&data[len..]);
+        if theirs != tag {
+            let (pes, tags) = if pe < self.pe() {
+                ([pe, self.pe()], [theirs, tag])
+            } else {
+                ([self.pe(), pe], [tag, theirs])
+            };
+            return Err(ErrorKind::Mismatch { pes, tags }.into());
+        }
+        data.truncate(len);
+        Ok(data)
+    }
+}

@@ -1,0 +1,343 @@
+//! The barrier under every collective inside a node.
+//!
+//! In each round, every member writes a note (a tag and a few bytes) at its own seat. When the
+//! round ends, the tags are known to be equal, and anyone may read any note until its next round.
+//! A small group just watches each other's seats. A larger one climbs a tree, where the last to
+//! arrive at a junction carries on for all, so no member needs the processor more than once.
+#![allow(unsafe_code)]
+
+use std::ops::Range;
+#[cfg(not(loom))]
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
+
+#[cfg(loom)]
+use loom::{cell::UnsafeCell, sync::atomic::AtomicU32};
+
+use super::Tag;
+
+/// The most bytes in a note. The first 32 share a cache line with the tag.
+pub(super) const NOTE_BYTES: usize = 480;
+/// The largest group that needs no tree, and the width of the tree.
+const RADIX: usize = if cfg!(loom) { 2 } else { 8 };
+
+/// How a member waits.
+pub(super) trait Waiter {
+    /// Waits for a neighbour's plain store.
+    fn watch(&self, ready: impl FnMut() -> bool);
+    /// Waits for a store that [`Self::announce`] follows.
+    fn listen(&self, ready: impl FnMut() -> bool);
+    fn announce(&self);
+}
+
+/// Two members that made different calls, by seat.
+#[derive(Debug)]
+pub(super) struct Disagreement {
+    pub seats: [usize; 2],
+    pub tags: [Tag; 2],
+}
+
+/// A member's notes for even and odd rounds. A note is overwritten two rounds later, and by then
+/// everyone has joined the round between, so has finished reading it.
+pub(super) type Seat = [Slot; 2];
+
+#[repr(C)]
+pub(super) struct Junction {
+    merged: Slot,
+    arrivals: AtomicU32,
+}
+
+#[repr(C, align(128))]
+pub(super) struct Slot {
+    round: AtomicU32,
+    note: UnsafeCell<Note>,
+}
+
+#[repr(C)]
+struct Note {
+    tag: Tag,
+    bytes: [u8; NOTE_BYTES],
+}
+
+/// One member's view of its group's seats, which start as zeros. Rounds count from 1.
+#[derive(Clone, Copy)]
+pub(super) struct Meeting<'a> {
+    pub seats: &'a [Seat],
+    pub junctions: &'a [Junction],
+    pub me: usize,
+    pub round: u32,
+}
+
+/// How many junctions a group needs.
+pub(super) fn junctions_for(members: usize) -> usize {
+    if members <= RADIX {
+        return 0;
+    }
+    std::iter::successors(Some(members), |&width| {
+        (width > 1).then(|| width.div_ceil(RADIX))
+    })
+    .skip(1)
+    .sum()
+}
+
+impl<'a> Meeting<'a> {
+    /// Holds this round. `write` fills this member's note. Then `result` becomes the first bytes
+    /// of all notes, folded by `combine` in seat order, with the same grouping in every round.
+    #[inline(always)]
+    pub fn hold(
+        self,
+        tag: Tag,
+        write: impl FnOnce(&mut [u8; NOTE_BYTES], &[u8]),
+        result: &mut [u8],
+        combine: impl Fn(&mut [u8], &[u8]),
+        waiter: &impl Waiter,
+    ) -> Result<(), Disagreement> {
+        let mine = self.slot(self.me);
+        // SAFETY: everyone has finished with this slot, as `Seat` explains.
+        mine.note.with_mut(|note| unsafe {
+            write(&mut (*note).bytes, result);
+            (*note).tag = tag;
+        });
+        if !self.junctions.is_empty() {
+            return self.climb(result, &combine, waiter);
+        }
+        mine.round.store(self.round, Release);
+        for seat in (0..self.seats.len()).filter(|&seat| seat != self.me) {
+            let slot = self.slot(seat);
+            waiter.watch(|| slot.round.load(Acquire) == self.round);
+            // Our own slot is left alone: the others are pulling its cache line away.
+            let theirs = slot.read().tag;
+            if theirs != tag {
+                return Err(Disagreement::between((self.me, tag), (seat, theirs)));
+            }
+        }
+        if !result.is_empty() {
+            fold(
+                (0..self.seats.len()).map(|seat| self.slot(seat)),
+                result,
+                &combine,
+            );
+        }
+        Ok(())
+    }
+
+    /// What `seat` wrote in this round, which has ended.
+    #[inline]
+    pub fn note(&self, seat: usize) -> &'a [u8; NOTE_BYTES] {
+        &self.slot(seat).read().bytes
+    }
+
+    fn climb(
+        self,
+        result: &mut [u8],
+        combine: &impl Fn(&mut [u8], &[u8]),
+        waiter: &impl Waiter,
+    ) -> Result<(), Disagreement> {
+        let root = &self.junctions[self.junctions.len() - 1].merged;
+        // The level below: its junctions (none for the seats), its width, and our place in it.
+        let (mut below, mut width, mut index, mut seats_each) =
+            (None::<Range<usize>>, self.seats.len(), self.me, 1);
+        while width > 1 {
+            let first = below.as_ref().map_or(0, |level| level.end);
+            let junction = &self.junctions[first + index / RADIX];
+            let inputs = index / RADIX * RADIX..width.min(index / RADIX * RADIX + RADIX);
+            // Each arrival releases its note to the last, which acquires them all.
+            if junction.arrivals.fetch_add(1, AcqRel) as usize + 1 < inputs.len() {
+                waiter.listen(|| root.round.load(Acquire) == self.round);
+                result.copy_from_slice(&root.read().bytes[..result.len()]);
+                return Ok(());
+            }
+            junction.arrivals.store(0, Relaxed);
+
+            let slot = |input: usize| {
+                below.as_ref().map_or_else(
+                    || self.slot(input),
+                    |level| &self.junctions[level.start + input].merged,
+                )
+            };
+            let witness = |input: usize| (input * seats_each, slot(input).read().tag);
+            let (seat, tag) = witness(inputs.start);
+            if let Some(other) = inputs.clone().map(witness).find(|other| other.1 != tag) {
+                return Err(Disagreement::between((seat, tag), other));
+            }
+            fold(inputs.map(slot), result, combine);
+            // SAFETY: all readers of this note's last round have since arrived somewhere below
+            // the root, and only we are here.
+            junction.merged.note.with_mut(|note| unsafe {
+                (*note).tag = tag;
+                (&mut (*note).bytes)[..result.len()].copy_from_slice(result);
+            });
+            width = width.div_ceil(RADIX);
+            (below, index, seats_each) = (
+                Some(first..first + width),
+                index / RADIX,
+                seats_each * RADIX,
+            );
+        }
+        root.round.store(self.round, Release);
+        waiter.announce();
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn slot(&self, seat: usize) -> &'a Slot {
+        &self.seats[seat][self.round as usize % 2]
+    }
+}
+
+#[inline(always)]
+fn fold<'a>(
+    slots: impl Iterator<Item = &'a Slot>,
+    result: &mut [u8],
+    combine: &impl Fn(&mut [u8], &[u8]),
+) {
+    for (index, slot) in slots.enumerate() {
+        let bytes = &slot.read().bytes[..result.len()];
+        if index == 0 {
+            result.copy_from_slice(bytes)
+        } else {
+            combine(result, bytes)
+        }
+    }
+}
+
+impl Slot {
+    #[inline(always)]
+    fn read(&self) -> &Note {
+        // SAFETY: callers have acquired the note, and it stays until they join the next round.
+        self.note.with(|note| unsafe { &*note })
+    }
+}
+
+impl Disagreement {
+    #[cold]
+    fn between(one: (usize, Tag), other: (usize, Tag)) -> Self {
+        let (first, second) = if one.0 < other.0 {
+            (one, other)
+        } else {
+            (other, one)
+        };
+        Self {
+            seats: [first.0, second.0],
+            tags: [first.1, second.1],
+        }
+    }
+}
+
+/// The standard cell with loom's interface.
+#[cfg(not(loom))]
+#[repr(transparent)]
+struct UnsafeCell<T>(std::cell::UnsafeCell<T>);
+
+#[cfg(not(loom))]
+impl<T> UnsafeCell<T> {
+    #[inline(always)]
+    fn with<R>(&self, access: impl FnOnce(*const T) -> R) -> R {
+        access(self.0.get())
+    }
+
+    #[inline(always)]
+    fn with_mut<R>(&self, access: impl FnOnce(*mut T) -> R) -> R {
+        access(self.0.get())
+    }
+}
+
+#[cfg(all(test, loom))]
+mod loom_tests {
+    use std::sync::Arc;
+
+    use super::*;
+
+    struct Yielding;
+
+    impl Waiter for Yielding {
+        fn watch(&self, mut ready: impl FnMut() -> bool) {
+            while !ready() {
+                loom::thread::yield_now();
+            }
+        }
+
+        fn listen(&self, ready: impl FnMut() -> bool) {
+            self.watch(ready);
+        }
+
+        fn announce(&self) {}
+    }
+
+    /// Each round, a member writes a cell of its own, meets, and reads its neighbour's cell and
+    /// note. Loom fails on any of those accesses that the meeting leaves unordered.
+    fn check(members: usize, rounds: u32, preemptions: Option<usize>) {
+        let mut model = loom::model::Builder::new();
+        model.preemption_bound = preemptions;
+        model.max_branches = 100_000;
+        model.check(move || {
+            let slot = || Slot {
+                round: AtomicU32::new(0),
+                note: UnsafeCell::new(Note {
+                    tag: Tag::FINISH,
+                    bytes: [0; NOTE_BYTES],
+                }),
+            };
+            let seats: Vec<Seat> = (0..members).map(|_| [slot(), slot()]).collect();
+            let junctions: Vec<_> = (0..junctions_for(members))
+                .map(|_| Junction {
+                    merged: slot(),
+                    arrivals: AtomicU32::new(0),
+                })
+                .collect();
+            let data: Vec<_> = (0..members * rounds as usize)
+                .map(|_| UnsafeCell::new(0))
+                .collect();
+            #[allow(
+                clippy::arc_with_non_send_sync,
+                reason = "loom's threads share one real thread"
+            )]
+            let shared = Arc::new((seats, junctions, data));
+            let member = move |me: usize| {
+                let (seats, junctions, data) = &*shared;
+                let next = (me + 1) % members;
+                for round in 1..=rounds {
+                    let cell = |seat: usize| &data[(round as usize - 1) * members + seat];
+                    // SAFETY: loom checks it.
+                    cell(me).with_mut(|value| unsafe { *value = round });
+                    let meeting = Meeting {
+                        seats,
+                        junctions,
+                        me,
+                        round,
+                    };
+                    let mut sum = [round as u8 * (1 << me)];
+                    meeting
+                        .hold(
+                            Tag::BARRIER,
+                            |note, sum| note[0] = sum[0],
+                            &mut sum,
+                            |sum, more| sum[0] += more[0],
+                            &Yielding,
+                        )
+                        .unwrap();
+                    assert_eq!(sum[0], round as u8 * ((1 << members) - 1));
+                    assert_eq!(meeting.note(next)[0], round as u8 * (1 << next));
+                    // SAFETY: loom checks it.
+                    assert_eq!(cell(next).with(|value| unsafe { *value }), round);
+                }
+            };
+            let others: Vec<_> = (1..members)
+                .map(|me| (me, member.clone()))
+                .map(|(me, run)| loom::thread::spawn(move || run(me)))
+                .collect();
+            member(0);
+            others.into_iter().for_each(|thread| thread.join().unwrap());
+        });
+    }
+
+    #[test]
+    fn a_flat_barrier_orders_all_accesses_and_reuses_its_seats() {
+        check(2, 3, None);
+    }
+
+    #[test]
+    fn a_tree_barrier_orders_all_accesses_and_reuses_its_junctions() {
+        check(3, 2, Some(2));
+    }
+}

@@ -1,0 +1,142 @@
+//! What a PE believes a collective call to be.
+
+use std::fmt;
+
+use bytemuck::{Pod, Zeroable};
+
+use super::kernel::describe_code;
+
+/// A collective call and the arguments on which all members must agree.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Tag {
+    kind: u64,
+    details: [u64; 2],
+}
+
+const BARRIER: u64 = 1;
+const FINISH: u64 = 2;
+const ALLOCATE: u64 = 3;
+const FREE: u64 = 4;
+const REALLOCATE: u64 = 5;
+const SPLIT: u64 = 6;
+const SPLIT_2D: u64 = 7;
+const SPLIT_BY_COLOR: u64 = 8;
+const BROADCAST: u64 = 9;
+const COLLECT: u64 = 10;
+const FIXED_COLLECT: u64 = 11;
+const ALL_TO_ALL: u64 = 12;
+const REDUCE: u64 = 13;
+const INCLUSIVE_SCAN: u64 = 14;
+const EXCLUSIVE_SCAN: u64 = 15;
+
+impl Tag {
+    pub(crate) const BARRIER: Self = Self::new(BARRIER, 0, 0);
+    pub(crate) const FINISH: Self = Self::new(FINISH, 0, 0);
+    pub(crate) const SPLIT_BY_COLOR: Self = Self::new(SPLIT_BY_COLOR, 0, 0);
+    pub(crate) const COLLECT: Self = Self::new(COLLECT, 0, 0);
+
+    const fn new(kind: u64, first: usize, second: usize) -> Self {
+        Self {
+            kind,
+            details: [first as u64, second as u64],
+        }
+    }
+
+    pub(crate) fn allocate(size: usize, align: usize) -> Self {
+        Self::new(ALLOCATE, size, align.max(crate::memory::BLOCK_ALIGNMENT))
+    }
+
+    pub(crate) fn free(offset: usize) -> Self {
+        Self::new(FREE, offset, 0)
+    }
+
+    pub(crate) fn reallocate(offset: usize, size: usize) -> Self {
+        Self::new(REALLOCATE, offset, size)
+    }
+
+    pub(crate) fn split(start: isize, stride: isize, size: isize) -> Self {
+        Self::new(
+            SPLIT,
+            (start as u32 as usize) << 32 | size as u32 as usize,
+            stride as usize,
+        )
+    }
+
+    pub(crate) fn split_2d(width: isize) -> Self {
+        Self::new(SPLIT_2D, width as usize, 0)
+    }
+
+    pub(crate) fn broadcast(len: usize, root: usize) -> Self {
+        Self::new(BROADCAST, len, root)
+    }
+
+    pub(crate) fn fixed_collect(len: usize) -> Self {
+        Self::new(FIXED_COLLECT, len, 0)
+    }
+
+    pub(crate) fn all_to_all(block: usize) -> Self {
+        Self::new(ALL_TO_ALL, block, 0)
+    }
+
+    pub(crate) fn reduce(count: usize, code: usize) -> Self {
+        Self::new(REDUCE, count, code)
+    }
+
+    pub(crate) fn scan(scan: super::Scan, count: usize, code: usize) -> Self {
+        Self::new(
+            if scan == super::Scan::Inclusive {
+                INCLUSIVE_SCAN
+            } else {
+                EXCLUSIVE_SCAN
+            },
+            count,
+            code,
+        )
+    }
+}
+
+/// Completes "PE 3 ...".
+impl fmt::Display for Tag {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let [first, second] = self.details;
+        match self.kind {
+            BARRIER => write!(f, "is in a barrier"),
+            FINISH => write!(f, "is finalizing or has reached the end of the program"),
+            ALLOCATE if second == crate::memory::BLOCK_ALIGNMENT as u64 => {
+                write!(f, "allocates {first} bytes")
+            }
+            ALLOCATE => write!(f, "allocates {first} bytes aligned to {second}"),
+            FREE => write!(f, "frees the block at heap offset {first:#x}"),
+            REALLOCATE => write!(
+                f,
+                "resizes the block at heap offset {first:#x} to {second} bytes"
+            ),
+            SPLIT => write!(
+                f,
+                "splits off {} PEs from {} at stride {}",
+                first as i32,
+                (first >> 32) as i32,
+                second as i64
+            ),
+            SPLIT_2D => write!(f, "splits the team into rows of {}", first as i64),
+            SPLIT_BY_COLOR => write!(f, "splits the team by color"),
+            BROADCAST => write!(f, "broadcasts {first} bytes from root {}", second as i64),
+            COLLECT => write!(f, "collects blocks of any size"),
+            FIXED_COLLECT => write!(f, "collects {first} bytes from each PE"),
+            ALL_TO_ALL => write!(f, "exchanges {first} bytes with each PE"),
+            REDUCE => write!(f, "reduces {first} {}", describe_code(second)),
+            INCLUSIVE_SCAN => write!(
+                f,
+                "makes an inclusive scan of {first} {}",
+                describe_code(second)
+            ),
+            EXCLUSIVE_SCAN => write!(
+                f,
+                "makes an exclusive scan of {first} {}",
+                describe_code(second)
+            ),
+            _ => write!(f, "is in an unknown collective"),
+        }
+    }
+}

@@ -1,0 +1,107 @@
+//! What can go wrong, in words for the user.
+
+use std::{fmt, io};
+
+use crate::collective::Tag;
+
+/// The result of a call into the core.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// A failed call. One pointer wide, so that results travel in registers.
+#[derive(Debug)]
+pub struct Error(Box<ErrorKind>);
+
+impl Error {
+    /// The cause.
+    pub fn kind(&self) -> &ErrorKind {
+        &self.0
+    }
+
+    /// Whether other PEs are left waiting, so that the caller must end the job.
+    pub fn ends_job(&self) -> bool {
+        matches!(
+            *self.0,
+            ErrorKind::Mismatch { .. } | ErrorKind::NoWorkspace { .. }
+        )
+    }
+
+    #[cold]
+    pub(crate) fn invalid(message: impl Into<String>) -> Self {
+        ErrorKind::Invalid(message.into()).into()
+    }
+
+    pub(crate) fn system<E: Into<io::Error>>(action: &'static str) -> impl FnOnce(E) -> Self {
+        move |cause| {
+            ErrorKind::System {
+                action,
+                cause: cause.into(),
+            }
+            .into()
+        }
+    }
+}
+
+/// The causes of an [`Error`].
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message documents its variant")]
+pub enum ErrorKind {
+    #[error("PE {pe} does not exist: the job has PEs 0 to {}", n_pes - 1)]
+    NoSuchPe { pe: isize, n_pes: usize },
+    #[error(
+        "address {address:#x} is not symmetric: it is neither in the symmetric heap nor a global \
+         or static variable of the executable"
+    )]
+    NotSymmetric { address: usize },
+    #[error("{len} bytes at {address:#x} run past the end of symmetric memory at {end:#x}")]
+    PastTheEnd {
+        address: usize,
+        len: usize,
+        end: usize,
+    },
+    #[error(
+        "address {address:#x} is a global variable, and PE {pe} runs another executable: only the \
+         heap is symmetric between different programs"
+    )]
+    OtherExecutable { address: usize, pe: usize },
+    #[error("address {address:#x} is not aligned for an atomic operation on {width} bytes")]
+    Misaligned { address: usize, width: usize },
+    #[error("address {address:#x} is not in an allocated block of the symmetric heap")]
+    NotAllocated { address: usize },
+    #[error("cannot allocate {size} bytes on every PE: {reason}")]
+    OutOfMemory { size: usize, reason: String },
+    #[error("no memory is left for {size} bytes of shared workspace")]
+    NoWorkspace { size: usize },
+    #[error("PEs disagree in a collective call: PE {} {}, but PE {} {}", pes[0], tags[0], pes[1], tags[1])]
+    Mismatch { pes: [usize; 2], tags: [Tag; 2] },
+    #[error("the lock at {address:#x} is not held by this PE")]
+    LockNotHeld { address: usize },
+    #[error("this process is a fork of a PE, and is no part of the job")]
+    Forked,
+    #[error("{0}")]
+    Invalid(String),
+    #[error("cannot {action}: {cause}")]
+    System {
+        action: &'static str,
+        cause: io::Error,
+    },
+    #[error(transparent)]
+    Boot(#[from] farside_boot::Error),
+    #[error(transparent)]
+    Fabric(#[from] farside_fabric::Error),
+}
+
+impl<K: Into<ErrorKind>> From<K> for Error {
+    #[cold]
+    fn from(kind: K) -> Self {
+        Self(Box::new(kind.into()))
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+impl std::error::Error for Error {}

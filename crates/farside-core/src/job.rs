@@ -1,0 +1,71 @@
+//! This PE's place in the job, and the ways to end the job.
+#![allow(unsafe_code)]
+
+use std::fmt::Display;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use farside_boot::Session;
+
+use crate::{ErrorKind, Result};
+
+pub(crate) struct Job {
+    pub session: Session,
+    pub pe: usize,
+    pub n_pes: usize,
+    /// The node of each PE.
+    pub node_of: Box<[u32]>,
+    /// The PEs of this node, ascending.
+    pub neighbours: Box<[usize]>,
+    /// Set in a forked child, which must leave the job alone.
+    pub forked: AtomicBool,
+}
+
+impl Job {
+    /// Where `pe` stands among this node's PEs.
+    pub fn neighbour_index(&self, pe: usize) -> Option<usize> {
+        self.neighbours.binary_search(&pe).ok()
+    }
+
+    pub fn spans_nodes(&self) -> bool {
+        self.neighbours.len() < self.n_pes
+    }
+
+    #[inline]
+    pub fn check_member(&self) -> Result<()> {
+        match self.forked.load(Relaxed) {
+            true => Err(ErrorKind::Forked.into()),
+            false => Ok(()),
+        }
+    }
+
+    pub fn check_pe(&self, pe: usize) -> Result<()> {
+        match pe < self.n_pes {
+            true => Ok(()),
+            false => Err(ErrorKind::NoSuchPe {
+                pe: pe as isize,
+                n_pes: self.n_pes,
+            }
+            .into()),
+        }
+    }
+
+    /// Ends the job with status 1, and shows `message` after this PE's number.
+    pub fn fail(&self, message: impl Display) -> ! {
+        let message = format!("PE {}: {message}", self.pe);
+        flush_c_streams();
+        match self.forked.load(Relaxed) {
+            true => eprintln!("farside: child of {message}"),
+            false => self
+                .session
+                .announce_failure(&format!("farside: {message}")),
+        }
+        // SAFETY: `_exit` has no preconditions. Exit handlers must not run: they may call us.
+        unsafe { libc::_exit(1) }
+    }
+}
+
+/// Writes out what the program has printed, so that ending the job loses none of it.
+pub(crate) fn flush_c_streams() {
+    // SAFETY: a null stream means all streams.
+    unsafe { libc::fflush(std::ptr::null_mut()) };
+}

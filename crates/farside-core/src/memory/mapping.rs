@@ -1,0 +1,182 @@
+//! Address ranges from the kernel, and advice about their pages.
+#![allow(unsafe_code)]
+
+use std::ffi::c_void;
+use std::io;
+use std::ops::Range;
+use std::os::fd::{BorrowedFd, OwnedFd};
+use std::ptr::null_mut;
+
+use rustix::fs::MemfdFlags;
+use rustix::mm::{self, Advice, MapFlags, ProtFlags};
+
+pub(crate) const HUGE_PAGE: usize = 2 << 20;
+pub(crate) const READ_WRITE: ProtFlags = ProtFlags::READ.union(ProtFlags::WRITE);
+
+/// A range of addresses, unmapped on drop.
+pub(crate) struct Mapping {
+    pub start: usize,
+    pub len: usize,
+}
+
+impl Mapping {
+    /// Inaccessible addresses that start at a multiple of `align`.
+    pub fn reserve(len: usize, align: usize) -> io::Result<Self> {
+        let whole = Self::anonymous(len.saturating_add(align), ProtFlags::empty())?;
+        let start = whole.start.next_multiple_of(align);
+        let whole = std::mem::ManuallyDrop::new(whole);
+        drop(Self {
+            start: whole.start,
+            len: start - whole.start,
+        });
+        drop(Self {
+            start: start + len,
+            len: whole.start + whole.len - (start + len),
+        });
+        Ok(Self { start, len })
+    }
+
+    pub fn anonymous(len: usize, protection: ProtFlags) -> io::Result<Self> {
+        // SAFETY: the kernel picks unused addresses.
+        let start = unsafe {
+            mm::mmap_anonymous(
+                null_mut(),
+                len,
+                protection,
+                MapFlags::PRIVATE | MapFlags::NORESERVE,
+            )
+        }?;
+        Ok(Self {
+            start: start as usize,
+            len,
+        })
+    }
+
+    /// The start of a peer's `file`, left out of core dumps.
+    pub fn of_peer(file: BorrowedFd<'_>, len: usize) -> io::Result<Self> {
+        // SAFETY: the kernel picks unused addresses.
+        let start =
+            unsafe { mm::mmap(null_mut(), len, READ_WRITE, MapFlags::SHARED, file, 0) }? as usize;
+        set_dumped(start..start + len, false);
+        Ok(Self { start, len })
+    }
+}
+
+impl Drop for Mapping {
+    fn drop(&mut self) {
+        if self.len > 0 {
+            // SAFETY: the range is ours, and whoever points into it keeps its owner alive.
+            let _ = unsafe { mm::munmap(self.start as *mut c_void, self.len) };
+        }
+    }
+}
+
+/// A file in memory, with no name in any file system and no pages yet.
+pub(crate) fn memory_file(name: &str, len: usize) -> io::Result<OwnedFd> {
+    // Growing a file past this limit raises a signal, not an error.
+    if rustix::process::getrlimit(rustix::process::Resource::Fsize)
+        .current
+        .is_some_and(|limit| limit < len as u64)
+    {
+        return Err(io::Error::other(format!(
+            "the file size limit is under {len} bytes: raise `ulimit -f`"
+        )));
+    }
+    let file = rustix::fs::memfd_create(name, MemfdFlags::CLOEXEC)?;
+    rustix::fs::ftruncate(&file, len as u64)?;
+    Ok(file)
+}
+
+/// Replaces whatever is at `range` with `file` from `offset`.
+///
+/// # Safety
+/// Whoever uses `range` must expect the file's contents there.
+pub(crate) unsafe fn map_over(
+    range: Range<usize>,
+    protection: ProtFlags,
+    sharing: MapFlags,
+    file: BorrowedFd<'_>,
+    offset: usize,
+) -> io::Result<()> {
+    let flags = sharing | MapFlags::FIXED | MapFlags::NORESERVE;
+    // SAFETY: the caller's duty.
+    unsafe {
+        mm::mmap(
+            range.start as *mut c_void,
+            range.len(),
+            protection,
+            flags,
+            file,
+            offset as u64,
+        )
+    }?;
+    Ok(())
+}
+
+pub(crate) fn allow_access(range: Range<usize>) -> io::Result<()> {
+    // SAFETY: more access breaks no user of the range.
+    Ok(unsafe {
+        mm::mprotect(
+            range.start as *mut c_void,
+            range.len(),
+            mm::MprotectFlags::READ | mm::MprotectFlags::WRITE,
+        )
+    }?)
+}
+
+pub(crate) fn set_dumped(range: Range<usize>, dumped: bool) {
+    let advice = if dumped {
+        Advice::LinuxDoDump
+    } else {
+        Advice::LinuxDontDump
+    };
+    // SAFETY: this advice leaves contents alone. Without it, a core dump is only larger.
+    let _ = unsafe { mm::madvise(range.start as *mut c_void, range.len(), advice) };
+}
+
+/// Gives `range` pages now, from this thread's NUMA node.
+pub(crate) fn populate(range: Range<usize>) -> io::Result<()> {
+    // SAFETY: this advice leaves contents alone.
+    match unsafe {
+        mm::madvise(
+            range.start as *mut c_void,
+            range.len(),
+            Advice::LinuxPopulateWrite,
+        )
+    } {
+        // Before Linux 5.14. Reading a shared file's hole also gives it a page.
+        Err(rustix::io::Errno::INVAL) => {
+            for page in range.step_by(rustix::param::page_size()) {
+                // SAFETY: callers pass mapped, readable memory.
+                unsafe { (page as *const u8).read_volatile() };
+            }
+            Ok(())
+        }
+        result => Ok(result?),
+    }
+}
+
+/// Backs the whole huge pages in `range` as such, where the kernel can (Linux 6.1).
+pub(crate) fn populate_huge(range: Range<usize>) {
+    const MADV_COLLAPSE: i32 = 25;
+    for start in (range.start.next_multiple_of(HUGE_PAGE)..range.end / HUGE_PAGE * HUGE_PAGE)
+        .step_by(HUGE_PAGE)
+    {
+        // The kernel collapses only a range that has a page, and fills the rest with zeros.
+        let seeded = populate(start..start + rustix::param::page_size()).is_ok();
+        // SAFETY: this advice leaves contents alone.
+        if !seeded || unsafe { libc::madvise(start as *mut c_void, HUGE_PAGE, MADV_COLLAPSE) } != 0
+        {
+            return;
+        }
+    }
+}
+
+/// Gives the pages of a shared mapping back to the kernel.
+///
+/// # Safety
+/// The contents of `range` must be of no further use.
+pub(crate) unsafe fn discard(range: Range<usize>) {
+    // SAFETY: the caller's duty. On failure the pages just stay.
+    let _ = unsafe { mm::madvise(range.start as *mut c_void, range.len(), Advice::LinuxRemove) };
+}

@@ -1,0 +1,15 @@
+//! Memory that peers can reach: the node's shared file, the heap and the executable's globals.
+
+mod allocator;
+pub mod globals;
+mod heap;
+pub(crate) mod limits;
+mod mapping;
+mod node;
+mod pool;
+mod region;
+
+pub(crate) use allocator::UNIT as BLOCK_ALIGNMENT;
+pub(crate) use node::{Layout, NodeMemory, Workspace};
+pub(crate) use pool::Pool;
+pub(crate) use region::{Region, Remote, Route, Symmetric};

@@ -1,0 +1,270 @@
+//! Every copy to or from memory that a peer may be writing.
+//!
+//! Racing plain or volatile accesses are undefined in Rust, and it has no atomic `memcpy` yet. So
+//! these are inline assembly, which the compiler must treat as it would relaxed atomic accesses to
+//! each byte. An aligned value of up to 8 bytes also moves in one piece.
+#![allow(unsafe_code)]
+
+use std::arch::asm;
+use std::mem::MaybeUninit;
+
+/// Reads one value, aligned or not.
+///
+/// # Safety
+/// `source` is readable, and any bytes there make a valid `T`.
+#[inline(always)]
+pub unsafe fn load<T: Copy>(source: *const T) -> T {
+    let mut value = MaybeUninit::<T>::uninit();
+    let (to, from) = (value.as_mut_ptr(), source.cast::<u8>());
+    // SAFETY: each arm fills exactly the size of `T`.
+    unsafe {
+        match size_of::<T>() {
+            1 => to.cast::<u8>().write(arch::load::<1>(from) as u8),
+            2 => to
+                .cast::<u16>()
+                .write_unaligned(arch::load::<2>(from) as u16),
+            4 => to
+                .cast::<u32>()
+                .write_unaligned(arch::load::<4>(from) as u32),
+            8 => to.cast::<u64>().write_unaligned(arch::load::<8>(from)),
+            len => bytes(to.cast(), from, len),
+        }
+        value.assume_init()
+    }
+}
+
+/// Writes one value, aligned or not.
+///
+/// # Safety
+/// `dest` is writable, and a `T` of up to 8 bytes has no padding.
+#[inline(always)]
+pub unsafe fn store<T: Copy>(dest: *mut T, value: T) {
+    let (to, from) = (dest.cast::<u8>(), &raw const value);
+    // SAFETY: each arm moves exactly the size of `T`.
+    unsafe {
+        match size_of::<T>() {
+            1 => arch::store::<1>(to, from.cast::<u8>().read().into()),
+            2 => arch::store::<2>(to, from.cast::<u16>().read_unaligned().into()),
+            4 => arch::store::<4>(to, from.cast::<u32>().read_unaligned().into()),
+            8 => arch::store::<8>(to, from.cast::<u64>().read_unaligned()),
+            len => bytes(to, from.cast(), len),
+        }
+    }
+}
+
+/// Copies `len` bytes, which may overlap.
+///
+/// # Safety
+/// `source` is readable and `dest` is writable for `len` bytes.
+#[inline(always)]
+pub unsafe fn bytes(dest: *mut u8, source: *const u8, len: usize) {
+    // SAFETY: the caller's duty.
+    unsafe {
+        match len {
+            8 => arch::store::<8>(dest, arch::load::<8>(source)),
+            4 => arch::store::<4>(dest, arch::load::<4>(source)),
+            _ => other_sizes(dest, source, len),
+        }
+    }
+}
+
+unsafe fn other_sizes(dest: *mut u8, source: *const u8, len: usize) {
+    // SAFETY: the duty of the caller of `bytes`.
+    unsafe {
+        match len {
+            0 => {}
+            1 => arch::store::<1>(dest, arch::load::<1>(source)),
+            2 => arch::store::<2>(dest, arch::load::<2>(source)),
+            #[cfg(target_arch = "x86_64")]
+            arch::SMALLEST_STREAM.. if arch::should_stream(dest, source, len) => {
+                arch::stream(dest, source, len)
+            }
+            _ => arch::memmove(dest, source, len),
+        }
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+mod arch {
+    use std::sync::LazyLock;
+
+    use super::asm;
+
+    pub const SMALLEST_STREAM: usize = 4 << 20;
+
+    #[inline(always)]
+    pub unsafe fn load<const WIDTH: usize>(from: *const u8) -> u64 {
+        let value;
+        // SAFETY: the caller says that `WIDTH` bytes are readable.
+        unsafe {
+            match WIDTH {
+                1 => {
+                    asm!("movzx {:e}, byte ptr [{}]", lateout(reg) value, in(reg) from, options(nostack, preserves_flags, readonly))
+                }
+                2 => {
+                    asm!("movzx {:e}, word ptr [{}]", lateout(reg) value, in(reg) from, options(nostack, preserves_flags, readonly))
+                }
+                4 => {
+                    asm!("mov {:e}, [{}]", lateout(reg) value, in(reg) from, options(nostack, preserves_flags, readonly))
+                }
+                _ => {
+                    asm!("mov {}, [{}]", lateout(reg) value, in(reg) from, options(nostack, preserves_flags, readonly))
+                }
+            }
+        }
+        value
+    }
+
+    #[inline(always)]
+    pub unsafe fn store<const WIDTH: usize>(to: *mut u8, value: u64) {
+        // SAFETY: the caller says that `WIDTH` bytes are writable.
+        unsafe {
+            match WIDTH {
+                1 => {
+                    asm!("mov [{}], {:l}", in(reg) to, in(reg) value, options(nostack, preserves_flags))
+                }
+                2 => {
+                    asm!("mov [{}], {:x}", in(reg) to, in(reg) value, options(nostack, preserves_flags))
+                }
+                4 => {
+                    asm!("mov [{}], {:e}", in(reg) to, in(reg) value, options(nostack, preserves_flags))
+                }
+                _ => {
+                    asm!("mov [{}], {}", in(reg) to, in(reg) value, options(nostack, preserves_flags))
+                }
+            }
+        }
+    }
+
+    /// The C library's copy, out of the compiler's sight.
+    #[inline(always)]
+    pub unsafe fn memmove(dest: *mut u8, source: *const u8, len: usize) {
+        // SAFETY: a C call with its arguments in place; the caller vouches for the ranges.
+        unsafe {
+            asm!("call {}", in(reg) libc::memmove as *const (), in("rdi") dest, in("rsi") source, in("rdx") len, clobber_abi("C"));
+        }
+    }
+
+    /// Whether source and destination together overflow the cache, so that keeping the
+    /// destination there would only cost a read of each line.
+    pub fn should_stream(dest: *mut u8, source: *const u8, len: usize) -> bool {
+        static CACHE: LazyLock<usize> = LazyLock::new(|| {
+            let text = std::fs::read_to_string("/sys/devices/system/cpu/cpu0/cache/index3/size")
+                .unwrap_or_default();
+            text.trim()
+                .trim_end_matches('K')
+                .parse()
+                .map_or(32 << 20, |kib: usize| kib << 10)
+        });
+        2 * len > *CACHE && (dest as usize).abs_diff(source as usize) >= len
+    }
+
+    /// Copies at least two lines with non-temporal stores, and orders them before later stores.
+    pub unsafe fn stream(dest: *mut u8, source: *const u8, len: usize) {
+        let head = dest.align_offset(64);
+        let body = (len - head) / 64 * 64;
+        // SAFETY: the three parts tile the caller's ranges, and the body's stores are aligned.
+        unsafe {
+            memmove(dest, source, head);
+            asm!(
+                "2:",
+                "movdqu {a}, [{from}]",
+                "movdqu {b}, [{from} + 16]",
+                "movdqu {c}, [{from} + 32]",
+                "movdqu {d}, [{from} + 48]",
+                "movntdq [{to}], {a}",
+                "movntdq [{to} + 16], {b}",
+                "movntdq [{to} + 32], {c}",
+                "movntdq [{to} + 48], {d}",
+                "add {from}, 64",
+                "add {to}, 64",
+                "sub {left}, 64",
+                "jnz 2b",
+                "sfence",
+                from = inout(reg) source.add(head) => _,
+                to = inout(reg) dest.add(head) => _,
+                left = inout(reg) body => _,
+                a = out(xmm_reg) _, b = out(xmm_reg) _, c = out(xmm_reg) _, d = out(xmm_reg) _,
+                options(nostack),
+            );
+            memmove(
+                dest.add(head + body),
+                source.add(head + body),
+                len - head - body,
+            );
+        }
+    }
+}
+
+#[cfg(target_arch = "aarch64")]
+mod arch {
+    use super::asm;
+
+    #[inline(always)]
+    pub unsafe fn load<const WIDTH: usize>(from: *const u8) -> u64 {
+        let value;
+        // SAFETY: the caller says that `WIDTH` bytes are readable.
+        unsafe {
+            match WIDTH {
+                1 => {
+                    asm!("ldrb {:w}, [{}]", lateout(reg) value, in(reg) from, options(nostack, preserves_flags, readonly))
+                }
+                2 => {
+                    asm!("ldrh {:w}, [{}]", lateout(reg) value, in(reg) from, options(nostack, preserves_flags, readonly))
+                }
+                4 => {
+                    asm!("ldr {:w}, [{}]", lateout(reg) value, in(reg) from, options(nostack, preserves_flags, readonly))
+                }
+                _ => {
+                    asm!("ldr {}, [{}]", lateout(reg) value, in(reg) from, options(nostack, preserves_flags, readonly))
+                }
+            }
+        }
+        value
+    }
+
+    #[inline(always)]
+    pub unsafe fn store<const WIDTH: usize>(to: *mut u8, value: u64) {
+        // SAFETY: the caller says that `WIDTH` bytes are writable.
+        unsafe {
+            match WIDTH {
+                1 => {
+                    asm!("strb {:w}, [{}]", in(reg) value, in(reg) to, options(nostack, preserves_flags))
+                }
+                2 => {
+                    asm!("strh {:w}, [{}]", in(reg) value, in(reg) to, options(nostack, preserves_flags))
+                }
+                4 => {
+                    asm!("str {:w}, [{}]", in(reg) value, in(reg) to, options(nostack, preserves_flags))
+                }
+                _ => {
+                    asm!("str {}, [{}]", in(reg) value, in(reg) to, options(nostack, preserves_flags))
+                }
+            }
+        }
+    }
+
+    /// The C library's copy, out of the compiler's sight.
+    #[inline(always)]
+    pub unsafe fn memmove(dest: *mut u8, source: *const u8, len: usize) {
+        // SAFETY: a C call with its arguments in place; the caller vouches for the ranges.
+        unsafe {
+            asm!("blr {}", in(reg) libc::memmove as *const (), in("x0") dest, in("x1") source, in("x2") len, clobber_abi("C"));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn copies_of_every_path_touch_exactly_their_range() {
+        for len in [0, 1, 2, 3, 4, 8, 9, 1000, (40 << 20) + 13] {
+            let source: Vec<u8> = [1, 2, 3, 4, 5, 6, 7].repeat(len / 7 + 2);
+            let mut dest = vec![0; len + 6];
+            // SAFETY: both vectors have room past the offsets.
+            unsafe { super::bytes(dest.as_mut_ptr().add(3), source.as_ptr().add(1), len) };
+            assert!(dest[3..3 + len] == source[1..1 + len], "{len}");
+            assert_eq!([&dest[..3], &dest[3 + len..]], [[0; 3]; 2]);
+        }
+    }
+}

@@ -1,0 +1,19 @@
+//! Operations on a peer's memory. Each is a few inline instructions where the peer's copy is
+//! mapped here, and otherwise leaves through the channel.
+
+mod atomic;
+pub mod copy;
+mod order;
+mod strided;
+mod transfer;
+
+pub use atomic::{Atomic, Word};
+pub(crate) use atomic::{RawAtomic, load_word};
+pub use strided::Strides;
+
+/// When an operation may let go of the caller's buffer.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Until {
+    Return,
+    Quiet,
+}

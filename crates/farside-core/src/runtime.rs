@@ -1,0 +1,109 @@
+//! One PE's whole state.
+
+use std::collections::HashMap;
+use std::fmt::Display;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, Mutex};
+
+use crate::channel::{Engine, ProgressThreads};
+use crate::collective::Tag;
+use crate::job::Job;
+use crate::memory::{NodeMemory, Pool, Symmetric};
+use crate::team::Team;
+use crate::{Result, Settings, fork};
+
+/// A PE's membership of a job, from [`Runtime::start`] to [`Runtime::finish`].
+///
+/// Every call is thread-safe, but a team runs one collective at a time. Dropping the runtime
+/// unmaps the symmetric heap, and never waits for a peer.
+pub struct Runtime {
+    /// First, so that the threads stop before the memory that they serve is unmapped.
+    pub(crate) progress: ProgressThreads,
+    pub(crate) symmetric: Symmetric,
+    pub(crate) engine: Arc<Engine>,
+    pub(crate) job: Arc<Job>,
+    pub(crate) node: Arc<NodeMemory>,
+    pub(crate) heap: Mutex<Pool>,
+    pub(crate) world: Team,
+    pub(crate) shared: Team,
+    pub(crate) active_sets: Mutex<HashMap<u64, Arc<Team>>>,
+    pub(crate) settings: Settings,
+    /// The PEs that draw on this machine's memory, on all its virtual nodes.
+    pub(crate) machine_pes: usize,
+}
+
+impl Runtime {
+    /// This PE's number.
+    #[inline]
+    pub fn pe(&self) -> usize {
+        self.world.rank()
+    }
+
+    /// The number of PEs in the job.
+    #[inline]
+    pub fn n_pes(&self) -> usize {
+        self.world.size()
+    }
+
+    /// The team of all PEs.
+    #[inline]
+    pub fn world(&self) -> &Team {
+        &self.world
+    }
+
+    /// The team of this node's PEs, whose heaps loads and stores can reach.
+    pub fn shared(&self) -> &Team {
+        &self.shared
+    }
+
+    /// The settings in force.
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// Whether a launcher started this process.
+    pub fn launched(&self) -> bool {
+        self.job.session.launched()
+    }
+
+    /// Whether this process is a forked child of the PE. Its calls then fail.
+    pub fn is_forked(&self) -> bool {
+        self.job.forked.load(Relaxed)
+    }
+
+    /// Completes all traffic and leaves the job. Collective over the world.
+    ///
+    /// The heap stays mapped until the runtime drops. No other call may follow.
+    pub fn finish(&self) -> Result<()> {
+        self.barrier_tagged(&self.world, Tag::FINISH)?;
+        if self.job.spans_nodes() {
+            // A peer may still need our last message, so no endpoint closes before all are done.
+            self.engine.expect_peers_to_leave();
+            self.job.session.allgather("finalize", &[])?;
+        }
+        self.progress.stop();
+        self.engine.close();
+        self.job.session.leave();
+        Ok(())
+    }
+
+    /// Ends the job with status 1, and shows `message` after this PE's number.
+    #[cold]
+    pub fn fail(&self, message: impl Display) -> ! {
+        self.job.fail(message)
+    }
+
+    /// Ends every other PE and gives the job `status`. The caller then exits by itself.
+    pub fn exit_job(&self, status: i32) {
+        if !self.is_forked() {
+            self.engine.expect_peers_to_leave();
+            self.job.session.announce_exit(status);
+        }
+    }
+}
+
+impl Drop for Runtime {
+    fn drop(&mut self) {
+        fork::forget(self);
+    }
+}

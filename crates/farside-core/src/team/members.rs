@@ -1,0 +1,121 @@
+//! The map between a team's ranks and the world's PEs.
+
+/// Evenly spaced members take no room, however many there are.
+#[derive(Clone, Debug)]
+pub(crate) enum Members {
+    Strided {
+        start: usize,
+        stride: isize,
+        len: usize,
+    },
+    Listed(Box<[usize]>),
+}
+
+impl Members {
+    pub fn all(n_pes: usize) -> Self {
+        Self::Strided {
+            start: 0,
+            stride: 1,
+            len: n_pes,
+        }
+    }
+
+    /// `pes` is not empty, and has no repeats.
+    pub fn listed(pes: &[usize]) -> Self {
+        let step = |pair: &[usize]| pair[1] as isize - pair[0] as isize;
+        let stride = pes.windows(2).next().map_or(1, step);
+        match pes.windows(2).all(|pair| step(pair) == stride) {
+            true => Self::Strided {
+                start: pes[0],
+                stride,
+                len: pes.len(),
+            },
+            false => Self::Listed(pes.into()),
+        }
+    }
+
+    pub fn len(&self) -> usize {
+        match self {
+            Self::Strided { len, .. } => *len,
+            Self::Listed(pes) => pes.len(),
+        }
+    }
+
+    #[inline]
+    pub fn pe(&self, rank: usize) -> usize {
+        match *self {
+            Self::Strided { start, stride, .. } => {
+                start.wrapping_add_signed(rank as isize * stride)
+            }
+            Self::Listed(ref pes) => pes[rank],
+        }
+    }
+
+    pub fn rank_of(&self, pe: usize) -> Option<usize> {
+        match *self {
+            Self::Strided { start, stride, len } => {
+                let distance = isize::try_from(pe).ok()? - start as isize;
+                usize::try_from(distance / stride)
+                    .ok()
+                    .filter(|&rank| distance % stride == 0 && rank < len)
+            }
+            Self::Listed(ref pes) => pes.iter().position(|&member| member == pe),
+        }
+    }
+
+    /// The members `start`, `start + step`, and so on, if there are `len` distinct ones.
+    pub fn select(&self, start: isize, step: isize, len: isize) -> Option<Self> {
+        let step = if len == 1 { 1 } else { step };
+        let last = step.checked_mul(len.checked_sub(1)?)?.checked_add(start)?;
+        let ranks = 0..self.len() as isize;
+        if len < 1 || step == 0 || !ranks.contains(&start) || !ranks.contains(&last) {
+            return None;
+        }
+        Some(match *self {
+            Self::Strided { stride, .. } => Self::Strided {
+                start: self.pe(start as usize),
+                stride: stride * step,
+                len: len as usize,
+            },
+            Self::Listed(_) => Self::listed(
+                &(0..len)
+                    .map(|i| self.pe((start + i * step) as usize))
+                    .collect::<Vec<_>>(),
+            ),
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::repeatable(2000))]
+
+        #[test]
+        fn nested_selections_match_a_list(
+            pes in prop_oneof![Just((0..24).collect::<Vec<usize>>()), prop::sample::subsequence((0..24).collect::<Vec<usize>>(), 1..24)],
+            selections in prop::collection::vec((-1..24isize, -4..5isize, -1..9isize), 1..6),
+        ) {
+            let mut members = Members::listed(&pes);
+            let mut model = pes;
+            for (start, step, len) in selections {
+                let picked: Option<Vec<usize>> =
+                    (0..len).map(|i| model.get(usize::try_from(start + i * step).ok()?).copied()).collect();
+                let picked = picked.filter(|_| len == 1 || (len > 1 && step != 0));
+                let selected = members.select(start, step, len);
+                prop_assert_eq!(selected.is_some(), picked.is_some());
+                if let Some(both) = selected.zip(picked) {
+                    (members, model) = both;
+                }
+                prop_assert_eq!((0..members.len()).map(|rank| members.pe(rank)).collect::<Vec<_>>(), &model[..]);
+                for pe in 0..26 {
+                    prop_assert_eq!(members.rank_of(pe), model.iter().position(|&member| member == pe));
+                }
+            }
+        }
+    }
+}

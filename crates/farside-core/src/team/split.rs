@@ -1,0 +1,137 @@
+//! The ways to make a team.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::{Members, Team, mix};
+use crate::collective::Tag;
+use crate::sync::lock_ignoring_poison;
+use crate::{Error, Result, Runtime};
+
+impl Runtime {
+    /// The team of `parent`'s members `start`, `start + stride`, and so on, `size` in all, or
+    /// `None` on the other members. Collective over `parent`.
+    pub fn split_strided(
+        &self,
+        parent: &Team,
+        start: isize,
+        stride: isize,
+        size: isize,
+    ) -> Result<Option<Team>> {
+        self.sync_tagged(parent, Tag::split(start, stride, size))?;
+        let members = parent
+            .members
+            .select(start, stride, size)
+            .ok_or_else(|| no_such_members(parent, start, stride, size))?;
+        self.child(parent, members)
+    }
+
+    /// This PE's row and column, with `parent` laid out in rows of `width`. The last row may be
+    /// short. Collective over `parent`.
+    pub fn split_2d(&self, parent: &Team, width: isize) -> Result<(Team, Team)> {
+        self.sync_tagged(parent, Tag::split_2d(width))?;
+        if width < 1 {
+            return Err(Error::invalid(format!(
+                "rows of {width} PEs are impossible: the range must be at least 1"
+            )));
+        }
+        let (size, rank) = (parent.size as isize, parent.rank as isize);
+        let width = width.min(size);
+        let (x, row_start) = (rank % width, rank - rank % width);
+        let mine = |start, stride, len| -> Result<Team> {
+            let members = parent
+                .members
+                .select(start, stride, len)
+                .expect("the grid lies inside the parent");
+            Ok(self
+                .child(parent, members)?
+                .expect("a PE is in its own row and column"))
+        };
+        Ok((
+            mine(row_start, 1, width.min(size - row_start))?,
+            mine(x, width, (size - x + width - 1) / width)?,
+        ))
+    }
+
+    /// The team of the members of `parent` that give the same `color`, ordered by `key` and then
+    /// by rank, or `None` where there is no color. Collective over `parent`.
+    pub fn split_by_color(
+        &self,
+        parent: &Team,
+        color: Option<u32>,
+        key: i64,
+    ) -> Result<Option<Team>> {
+        let mine = [color.map_or(-1, i64::from), key];
+        let all: Vec<[i64; 2]> = bytemuck::pod_collect_to_vec(&self.gather_bytes(
+            parent,
+            Tag::SPLIT_BY_COLOR,
+            bytemuck::bytes_of(&mine),
+        )?);
+        let mut ranks: Vec<usize> = (0..parent.size)
+            .filter(|&rank| all[rank][0] == mine[0])
+            .collect();
+        ranks.sort_by_key(|&rank| all[rank][1]);
+        let pes: Vec<usize> = ranks.into_iter().map(|rank| parent.pe(rank)).collect();
+        if color.is_none() {
+            parent.splits.fetch_add(1, Relaxed);
+            return Ok(None);
+        }
+        self.child(parent, Members::listed(&pes))
+    }
+
+    /// The team of the world's PEs `start`, `start + stride`, and so on, made on first use. Only
+    /// its members call this. Calls with different symmetric `anchor`s get different teams, so
+    /// that threads can use them at once.
+    pub fn active_set(
+        &self,
+        start: isize,
+        stride: isize,
+        size: isize,
+        anchor: *const u8,
+    ) -> Result<Arc<Team>> {
+        let (region, offset) = self.locate(anchor as usize, 1)?;
+        let id = [
+            start as u64,
+            stride as u64,
+            size as u64,
+            region.id.into(),
+            offset as u64,
+        ]
+        .into_iter()
+        .fold(0, mix);
+        if let Some(team) = lock_ignoring_poison(&self.active_sets).get(&id) {
+            return Ok(Arc::clone(team));
+        }
+        let members = self
+            .world
+            .members
+            .select(start, stride, size)
+            .ok_or_else(|| no_such_members(&self.world, start, stride, size))?;
+        if members.rank_of(self.pe()).is_none() {
+            return Err(Error::invalid(format!(
+                "this PE is not in the active set of {size} PEs from {start} at stride {stride}"
+            )));
+        }
+        let team = Arc::new(Team::form(&self.engine, id, members)?);
+        lock_ignoring_poison(&self.active_sets).insert(id, Arc::clone(&team));
+        Ok(team)
+    }
+
+    /// Every member of `parent` calls this once for each split, so that all count alike.
+    fn child(&self, parent: &Team, members: Members) -> Result<Option<Team>> {
+        let id = [parent.splits.fetch_add(1, Relaxed), members.pe(0) as u64]
+            .into_iter()
+            .fold(mix(1, parent.id), mix);
+        members
+            .rank_of(self.pe())
+            .map(|_| Team::form(&self.engine, id, members))
+            .transpose()
+    }
+}
+
+fn no_such_members(parent: &Team, start: isize, stride: isize, size: isize) -> Error {
+    Error::invalid(format!(
+        "a team of {} PEs has no {size} distinct PEs from {start} at stride {stride}",
+        parent.size
+    ))
+}
