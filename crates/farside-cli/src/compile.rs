@@ -12,6 +12,9 @@ use anyhow::{Context, Result, bail, ensure};
 use crate::tree::Tree;
 use crate::words;
 
+/// Makefiles written for other wrappers count on getting the maths library.
+const LIBRARIES: [&str; 2] = ["-lshmem", "-lm"];
+
 /// Options with which the compiler stops before linking.
 const NO_LINK: &[&str] = &["-c", "-S", "-E", "-M", "-MM", "-fsyntax-only", "-r"];
 
@@ -91,7 +94,7 @@ pub fn run(language: Language, mut arguments: Vec<OsString>) -> Result<u8> {
     let tree = Tree::find()?;
     let line = match part {
         Part::Compile => vec![joined("-I", &tree.include)],
-        Part::Link => [search_flags(&tree), vec!["-lshmem".into()]].concat(),
+        Part::Link => [search_flags(&tree), LIBRARIES.map(OsString::from).into()].concat(),
         Part::All => {
             let link = !arguments.iter().any(|word| is_any(word, NO_LINK));
             command_line(language, &tree, &arguments, link)?
@@ -157,7 +160,7 @@ fn command_line(
     }
     line.extend_from_slice(arguments);
     if link {
-        line.push("-lshmem".into());
+        line.extend(LIBRARIES.map(OsString::from));
     }
     Ok(line)
 }

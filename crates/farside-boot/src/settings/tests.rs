@@ -111,3 +111,15 @@ fn a_misspelt_variable_gets_a_suggestion() {
         assert_eq!(warning(name), None);
     }
 }
+
+#[test]
+fn the_manual_lists_every_setting_as_the_table_has_it() {
+    let row = |s: &Setting| format!("| `{}` | {} | {} |\n", s.name, s.default, s.help);
+    let rows: String = TABLE.iter().map(row).collect();
+    let manual = include_str!("../../../../docs/settings.md");
+    let current = manual.contains(&format!("|---|---|---|\n{rows}\n"));
+    assert!(
+        current,
+        "the table in docs/settings.md should have these rows:\n{rows}"
+    );
+}

@@ -153,7 +153,6 @@ fn build_if_source(
         "-o".as_ref(),
         built.as_os_str(),
         program,
-        "-lm".as_ref(),
     ];
     let mut compiler = compile::command(language, &arguments.map(OsStr::to_owned))?;
     let status = guardian.run(compiler.stdin(Stdio::null()));

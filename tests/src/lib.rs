@@ -1,0 +1,142 @@
+//! The harness for tests that use farside as its users do: installed, through `oshcc` and `oshrun`.
+//!
+//! ```no_run
+//! use farside_tests::{Job, compile};
+//!
+//! let outcome = Job::new(compile("launch/hello.c")).pes(4).nodes(2).run();
+//! assert_eq!(outcome.success().lines().count(), 4);
+//! ```
+//!
+//! The first use brings the installation in `target/stage` up to date, unless `TEST_PREFIX` names
+//! another. `TEST_PROFILE=dev` stages an unoptimised build, which is quicker to make.
+
+mod job;
+mod process;
+
+use std::collections::BTreeMap;
+use std::env;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::{Arc, LazyLock, Mutex, OnceLock};
+use std::time::Duration;
+
+pub use job::Job;
+pub use process::{DEADLINE, Outcome, Running, eventually, is_alive, run};
+pub use tempfile::TempDir;
+
+/// The root of the source tree.
+pub fn repository() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
+}
+
+/// Cargo's target directory, in which tests may keep what they build.
+pub fn target() -> PathBuf {
+    let test = env::current_exe().unwrap();
+    test.ancestors().nth(3).unwrap().to_owned()
+}
+
+/// The installation under test.
+pub fn prefix() -> &'static Path {
+    static PREFIX: LazyLock<PathBuf> = LazyLock::new(|| {
+        if let Some(prefix) = env::var_os("TEST_PREFIX") {
+            return prefix.into();
+        }
+        let prefix = target().join("stage");
+        let profile = env::var("TEST_PROFILE").unwrap_or("release".to_owned());
+        let mut install = xtask();
+        install
+            .args(["install", "--profile", &profile, "--prefix"])
+            .arg(&prefix);
+        Running::start(&mut install)
+            .wait(Duration::from_secs(1200))
+            .success();
+        prefix
+    });
+    &PREFIX
+}
+
+/// `cargo xtask`.
+pub fn xtask() -> Command {
+    let mut command = Command::new(env!("CARGO"));
+    command.current_dir(repository()).arg("xtask");
+    command
+}
+
+/// The path of an installed command, such as `oshrun`.
+pub fn bin(name: &str) -> PathBuf {
+    prefix().join("bin").join(name)
+}
+
+/// A command that sees neither Cargo's library path nor the settings of whoever runs the tests.
+pub fn command(program: impl AsRef<Path>) -> Command {
+    let mut command = Command::new(program.as_ref());
+    let prefixes = [
+        "FARSIDE_",
+        "SHMEM_",
+        "SMA_",
+        "SLURM_",
+        "FI_",
+        "LD_LIBRARY_PATH",
+    ];
+    for (name, _) in env::vars_os() {
+        if prefixes
+            .iter()
+            .any(|prefix| name.to_string_lossy().starts_with(prefix))
+        {
+            command.env_remove(name);
+        }
+    }
+    command
+}
+
+/// A directory that is removed when this is dropped.
+pub fn scratch() -> TempDir {
+    tempfile::Builder::new()
+        .prefix("farside-test-")
+        .tempdir()
+        .unwrap()
+}
+
+/// The prefix of software that `cargo xtask test` provides, from a variable such as `TEST_MPICH`.
+pub fn provided(variable: &str) -> PathBuf {
+    let prefix = env::var_os(variable);
+    prefix
+        .unwrap_or_else(|| panic!("{variable} is not set: run `cargo xtask test`"))
+        .into()
+}
+
+/// Builds a C or C++ file, with warnings denied. A relative path starts at `tests/c`.
+pub fn compile(source: impl AsRef<Path>) -> PathBuf {
+    compile_with(source, &[])
+}
+
+/// Like [`compile`], with more arguments after the file. Each combination is built once in a run.
+pub fn compile_with(source: impl AsRef<Path>, arguments: &[&str]) -> PathBuf {
+    static BUILT: Mutex<BTreeMap<PathBuf, Arc<OnceLock<()>>>> = Mutex::new(BTreeMap::new());
+    let source = repository().join("tests/c").join(source);
+    let mut key = DefaultHasher::new();
+    (&source, arguments, prefix()).hash(&mut key);
+    let directory = target().join(format!("programs/{:016x}", key.finish()));
+    let program = directory.join(source.file_stem().unwrap());
+    let once = BUILT
+        .lock()
+        .unwrap()
+        .entry(program.clone())
+        .or_default()
+        .clone();
+    once.get_or_init(|| {
+        std::fs::create_dir_all(&directory).unwrap();
+        // Another test process may be running the previous build.
+        let fresh = program.with_extension(std::process::id().to_string());
+        let is_c = source.extension().is_some_and(|extension| extension == "c");
+        let mut compiler = command(bin(if is_c { "oshcc" } else { "oshc++" }));
+        compiler.args(["-Wall", "-Wextra", "-Werror", "-O2", "-g", "-pthread", "-o"]);
+        compiler.args([&fresh, &source]).args(arguments);
+        Running::start(&mut compiler)
+            .wait(Duration::from_secs(300))
+            .success();
+        std::fs::rename(fresh, &program).unwrap();
+    });
+    program
+}

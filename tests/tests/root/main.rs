@@ -1,0 +1,1 @@
+//! The tests that need root. `cargo xtask test` turns on the `root` feature that builds them.
