@@ -62,15 +62,15 @@ fn definition(function: &Function, symbol: &str) -> String {
         match name.as_str() {
             // Both of our ABIs let a callee ignore variadic arguments.
             "..." => continue,
-            // The core keeps the state of every collective itself.
-            "psync" | "pwrk" => {
+            "ctx" if function.takes_context => {}
+            // The core has workspace of its own.
+            "pwrk" => {
                 parameters.push("_: *mut c_void".to_owned());
                 continue;
             }
-            "ctx" if function.takes_context => {}
-            "pe_start" | "logpe_stride" => {}
-            "pe_size" => {
-                arguments.push("ActiveSet::new(pe_start, logpe_stride, pe_size)".to_owned())
+            "pe_start" | "logpe_stride" | "pe_size" => {}
+            "psync" => {
+                arguments.push("ActiveSet::new(pe_start, logpe_stride, pe_size, psync)".to_owned())
             }
             _ => arguments.push(name.clone()),
         }

@@ -1,0 +1,103 @@
+//! The deprecated collectives, which name their PEs by start, stride and size.
+#![allow(unsafe_code)]
+
+use std::ffi::{c_int, c_long};
+use std::sync::Arc;
+
+use farside_core::{Operator, Runtime, Team};
+
+use crate::call::{Call, Outcome, refuse};
+use crate::collective::{Kind, Request};
+use crate::reducible::Reducible;
+
+#[derive(Clone, Copy)]
+pub struct ActiveSet {
+    start: c_int,
+    log_stride: c_int,
+    size: c_int,
+    /// Never read or written. Its address tells apart the collectives that threads run at once.
+    sync_array: *mut c_long,
+}
+
+impl ActiveSet {
+    #[inline(always)]
+    pub fn new(start: c_int, log_stride: c_int, size: c_int, sync_array: *mut c_long) -> Self {
+        Self {
+            start,
+            log_stride,
+            size,
+            sync_array,
+        }
+    }
+
+    fn team(self, runtime: &Runtime) -> Outcome<Arc<Team>> {
+        if !(0..32).contains(&self.log_stride) {
+            refuse!(
+                "logPE_stride is {}, and must be from 0 to 31",
+                self.log_stride
+            );
+        }
+        if let Err(error) = runtime.check_symmetric(self.sync_array.cast(), 1) {
+            refuse!("pSync: {error}");
+        }
+        Ok(runtime.active_set(
+            self.start as isize,
+            1 << self.log_stride,
+            self.size as isize,
+            self.sync_array.cast(),
+        )?)
+    }
+
+    #[inline(never)]
+    unsafe fn run(self, call: Call, request: &Request) {
+        // SAFETY: the entries' contract.
+        call.or_fail(|runtime| unsafe { request.run(runtime, &*self.team(runtime)?) })
+    }
+}
+
+pub fn barrier(call: Call, set: ActiveSet) {
+    call.or_fail(|runtime| Ok(runtime.barrier(&*set.team(runtime)?)?))
+}
+
+pub fn sync(call: Call, set: ActiveSet) {
+    call.or_fail(|runtime| Ok(runtime.sync(&*set.team(runtime)?)?))
+}
+
+/// Defines entries: their parameters around the count, and the [`Kind`] that those make.
+macro_rules! entries {
+    ($(fn $name:ident($($before:ident: $early:ty,)* _ $(, $after:ident: $late:ty)*) => $kind:expr;)*) => {$(
+        #[inline(always)]
+        pub unsafe fn $name<T>(call: Call, dest: *mut T, source: *const T, $($before: $early,)* count: usize, $($after: $late,)* set: ActiveSet) {
+            // SAFETY: the entries' contract.
+            unsafe { set.run(call, &Request::new($kind, dest, source, count)) }
+        }
+    )*};
+}
+
+entries! {
+    fn broadcast(_, root: c_int) => Kind::Broadcast { root, to_root_too: false };
+    fn collect(_) => Kind::Collect;
+    fn fcollect(_) => Kind::FixedCollect;
+    fn alltoall(_) => Kind::AllToAll;
+    fn alltoalls(dst: isize, sst: isize, _) => Kind::StridedAllToAll { dst, sst };
+}
+
+#[inline]
+pub unsafe fn reduce<T: Reducible>(
+    call: Call,
+    operator: Operator,
+    dest: *mut T,
+    source: *const T,
+    count: c_int,
+    set: ActiveSet,
+) {
+    let count =
+        usize::try_from(count).unwrap_or_else(|_| call.fail(format_args!("nreduce is {count}")));
+    // SAFETY: the entries' contract.
+    unsafe {
+        set.run(
+            call,
+            &Request::new(Kind::Reduce(T::reduction(operator)), dest, source, count),
+        )
+    }
+}

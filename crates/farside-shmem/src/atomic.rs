@@ -1,0 +1,67 @@
+//! Atomic operations.
+#![allow(unsafe_code)]
+
+use std::ffi::c_int;
+
+use farside_core::{Atomic, Word};
+
+use crate::call::Call;
+use crate::context::ContextHandle;
+
+/// A word that can be incremented.
+pub trait Counter: Word {
+    const ONE: Self;
+}
+
+macro_rules! counters {
+    ($($word:ty),*) => {$(impl Counter for $word { const ONE: Self = 1 as Self; })*};
+}
+counters!(i8, i16, i32, i64, u8, u16, u32, u64, f32, f64);
+
+/// Defines the entries of each operation: one that returns the old value, one that delivers it at
+/// the next quiet, and one that drops it.
+macro_rules! operations {
+    ($(($($operand:ident),*) => $operation:expr, $fetching:ident, $deferred:ident $(, $posted:ident)?;)*) => {$(
+        #[inline(always)]
+        pub unsafe fn $fetching<T: Counter>(call: Call, ctx: ContextHandle, word: *const T, $($operand: T,)* pe: c_int) -> T {
+            let pe = ctx.world_pe(call, pe);
+            // SAFETY: the entries' contract.
+            call.expect(unsafe { call.runtime().atomic(word.cast_mut(), $operation, pe) })
+        }
+
+        #[inline(always)]
+        pub unsafe fn $deferred<T: Counter>(call: Call, ctx: ContextHandle, fetch: *mut T, word: *const T, $($operand: T,)* pe: c_int) {
+            let pe = ctx.world_pe(call, pe);
+            call.require("fetch", fetch, 1);
+            // SAFETY: the entries' contract.
+            call.expect(unsafe { call.runtime().atomic_nbi(fetch, word.cast_mut(), $operation, pe) })
+        }
+
+        posted!(($($operand),*) => $operation $(, $posted)?);
+    )*};
+}
+
+macro_rules! posted {
+    (($($operand:ident),*) => $operation:expr) => {};
+    (($($operand:ident),*) => $operation:expr, $posted:ident) => {
+        #[inline(always)]
+        pub unsafe fn $posted<T: Counter>(call: Call, ctx: ContextHandle, word: *mut T, $($operand: T,)* pe: c_int) {
+            let pe = ctx.world_pe(call, pe);
+            // SAFETY: the entries' contract.
+            call.expect(unsafe { call.runtime().atomic_post(word, $operation, pe) })
+        }
+    };
+}
+
+operations! {
+    () => Atomic::Fetch, fetch, fetch_nbi;
+    (value) => Atomic::Swap(value), swap, swap_nbi;
+    (expected, new) => Atomic::CompareSwap { expected, new }, compare_swap, compare_swap_nbi;
+    () => Atomic::Add(T::ONE), fetch_inc, fetch_inc_nbi, inc;
+    (value) => Atomic::Add(value), fetch_add, fetch_add_nbi, add;
+    (value) => Atomic::And(value), fetch_and, fetch_and_nbi, and;
+    (value) => Atomic::Or(value), fetch_or, fetch_or_nbi, or;
+    (value) => Atomic::Xor(value), fetch_xor, fetch_xor_nbi, xor;
+}
+
+posted!((value) => Atomic::Set(value), set);

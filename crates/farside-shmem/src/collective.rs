@@ -1,0 +1,142 @@
+//! Collectives on teams. [`Request`] also serves those on active sets.
+#![allow(unsafe_code)]
+
+use std::ffi::c_int;
+
+use farside_core::collective::Scan;
+use farside_core::{Operator, Reduction, Runtime, Team};
+
+use crate::call::{Call, Outcome, bytes, require};
+use crate::reducible::Reducible;
+use crate::rma::{Blocks, Buffers};
+use crate::team::TeamHandle;
+
+/// A collective that moves data, with its element type erased.
+pub struct Request {
+    kind: Kind,
+    buffers: Buffers,
+    count: usize,
+    element: usize,
+}
+
+pub enum Kind {
+    Broadcast { root: c_int, to_root_too: bool },
+    Collect,
+    FixedCollect,
+    AllToAll,
+    StridedAllToAll { dst: isize, sst: isize },
+    Reduce(Reduction<'static>),
+    Scan(Reduction<'static>, Scan),
+}
+
+impl Request {
+    #[inline(always)]
+    pub fn new<T>(kind: Kind, dest: *mut T, source: *const T, count: usize) -> Self {
+        Self {
+            kind,
+            buffers: Buffers::new(dest, source),
+            count,
+            element: size_of::<T>(),
+        }
+    }
+
+    #[inline(always)]
+    pub unsafe fn run(&self, runtime: &Runtime, team: &Team) -> Outcome {
+        let Self { count, element, .. } = *self;
+        let Buffers { mut dest, source } = self.buffers;
+        let len = bytes(count, element)?;
+        match self.kind {
+            Kind::Broadcast { root, .. } if root as usize != team.rank() => {}
+            Kind::Broadcast {
+                to_root_too: false, ..
+            } => {
+                require("source", source, len)?;
+                dest = source.cast_mut();
+            }
+            _ => require("source", source, len)?,
+        }
+        require("dest", dest, len)?;
+        // SAFETY: the entries' contract.
+        Ok(unsafe {
+            match self.kind {
+                Kind::Broadcast { root, .. } => {
+                    runtime.broadcast(team, dest, source, len, root as usize)
+                }
+                Kind::Collect => runtime.collect(team, dest, source, len).map(drop),
+                Kind::FixedCollect => runtime.collect_fixed(team, dest, source, len),
+                Kind::AllToAll => runtime.all_to_all(team, dest, source, len),
+                Kind::StridedAllToAll { dst, sst } => {
+                    let strides = Blocks {
+                        element,
+                        block: 1,
+                        count,
+                        dst,
+                        sst,
+                    }
+                    .in_bytes()?;
+                    runtime.all_to_all_strided(team, dest, source, strides)
+                }
+                Kind::Reduce(ref reduction) => runtime.reduce(team, dest, source, count, reduction),
+                Kind::Scan(ref reduction, scan) => {
+                    runtime.scan(team, dest, source, count, reduction, scan)
+                }
+            }
+        }?)
+    }
+
+    #[inline(never)]
+    unsafe fn on_team(&self, call: Call, team: TeamHandle) -> c_int {
+        // SAFETY: the entries' contract.
+        call.status(|runtime| unsafe { self.run(runtime, team.find(runtime)?) })
+    }
+}
+
+pub fn barrier_all(call: Call) {
+    let runtime = call.runtime();
+    call.expect(runtime.barrier(runtime.world()))
+}
+
+pub fn sync_all(call: Call) {
+    let runtime = call.runtime();
+    call.expect(runtime.sync(runtime.world()))
+}
+
+pub fn sync(call: Call, team: TeamHandle) -> c_int {
+    call.status(|runtime| Ok(runtime.sync(team.find(runtime)?)?))
+}
+
+/// Defines entries: their parameters around the count, and the [`Kind`] that those make.
+macro_rules! entries {
+    ($(fn $name:ident<T $(: $bound:ident)?>($($before:ident: $early:ty,)* _ $(, $after:ident: $late:ty)*) => $kind:expr;)*) => {$(
+        #[inline(always)]
+        pub unsafe fn $name<T $(: $bound)?>(call: Call, team: TeamHandle, dest: *mut T, source: *const T, $($before: $early,)* count: usize $(, $after: $late)*) -> c_int {
+            // SAFETY: the entries' contract.
+            unsafe { Request::new($kind, dest, source, count).on_team(call, team) }
+        }
+    )*};
+}
+
+entries! {
+    fn broadcast<T>(_, root: c_int) => Kind::Broadcast { root, to_root_too: true };
+    fn collect<T>(_) => Kind::Collect;
+    fn fcollect<T>(_) => Kind::FixedCollect;
+    fn alltoall<T>(_) => Kind::AllToAll;
+    fn alltoalls<T>(dst: isize, sst: isize, _) => Kind::StridedAllToAll { dst, sst };
+    fn sum_inscan<T: Reducible>(_) => Kind::Scan(T::reduction(Operator::Sum), Scan::Inclusive);
+    fn sum_exscan<T: Reducible>(_) => Kind::Scan(T::reduction(Operator::Sum), Scan::Exclusive);
+}
+
+#[inline(always)]
+pub unsafe fn reduce<T: Reducible>(
+    call: Call,
+    operator: Operator,
+    team: TeamHandle,
+    dest: *mut T,
+    source: *const T,
+    count: usize,
+) -> c_int {
+    // SAFETY: the entries' contract.
+    unsafe {
+        Request::new(Kind::Reduce(T::reduction(operator)), dest, source, count).on_team(call, team)
+    }
+}

@@ -1,0 +1,91 @@
+//! The bridge to `long_double.c`.
+//!
+//! rustc exports exactly the symbols that Rust code defines. So a C function is exported through a
+//! Rust one that only jumps to it, and C reaches Rust through hidden symbols that do the same.
+#![allow(unsafe_code)]
+
+use std::ffi::c_int;
+
+use crate::call::Call;
+use crate::context::ContextHandle;
+use crate::rma;
+
+/// The bytes of a `long double`.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct LongDouble([u8; 16]);
+
+#[cfg(target_arch = "x86_64")]
+macro_rules! jump {
+    () => {
+        "jmp {target}"
+    };
+}
+
+#[cfg(target_arch = "aarch64")]
+macro_rules! jump {
+    () => {
+        "b {target}"
+    };
+}
+pub(crate) use jump;
+
+/// Exports the C function `$target` as `$symbol`. A jump leaves the arguments as they are.
+macro_rules! export_from_c {
+    ($symbol:ident, $target:ident) => {
+        #[unsafe(naked)]
+        #[unsafe(no_mangle)]
+        unsafe extern "C" fn $symbol() {
+            unsafe extern "C" {
+                fn $target();
+            }
+            std::arch::naked_asm!($crate::long_double::jump!(), target = sym $target)
+        }
+    };
+}
+pub(crate) use export_from_c;
+
+/// Lets the C file call `$target` as `$symbol`.
+macro_rules! offer_to_c {
+    ($symbol:literal, $target:ident) => {
+        std::arch::global_asm!(
+            concat!(".pushsection .text.", $symbol, ", \"ax\", %progbits\n.balign 4"),
+            concat!(".globl ", $symbol, "\n.hidden ", $symbol, "\n", $symbol, ":"),
+            jump!(),
+            ".popsection",
+            target = sym $target
+        );
+    };
+}
+
+offer_to_c!("farside_put_long_double", put);
+offer_to_c!("farside_get_long_double", get);
+
+unsafe extern "C" fn put(
+    call: Call,
+    ctx: ContextHandle,
+    dest: *mut LongDouble,
+    value: &LongDouble,
+    pe: c_int,
+) {
+    // SAFETY: the entries' contract.
+    unsafe { rma::p(call, ctx, dest, *value, pe) }
+}
+
+unsafe extern "C" fn get(
+    call: Call,
+    ctx: ContextHandle,
+    value: *mut LongDouble,
+    source: *const LongDouble,
+    pe: c_int,
+) {
+    // SAFETY: the entries' contract. `value` is a variable of the C file's.
+    unsafe { value.write(rma::g(call, ctx, source, pe)) }
+}
+
+unsafe extern "C" {
+    pub fn farside_long_double_sum(totals: *mut u8, terms: *const u8, count: usize);
+    pub fn farside_long_double_product(totals: *mut u8, terms: *const u8, count: usize);
+    pub fn farside_long_double_max(totals: *mut u8, terms: *const u8, count: usize);
+    pub fn farside_long_double_min(totals: *mut u8, terms: *const u8, count: usize);
+}

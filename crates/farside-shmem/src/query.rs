@@ -1,0 +1,89 @@
+//! Questions about the library and the job.
+#![allow(unsafe_code)]
+
+use std::ffi::{c_char, c_int, c_void};
+use std::ptr;
+
+use crate::call::{Call, store};
+use crate::constants::{MAJOR_VERSION, MINOR_VERSION, TEAM_WORLD, THREAD_MULTIPLE, VENDOR_STRING};
+use crate::team::TeamHandle;
+use crate::{process, setup};
+
+pub unsafe fn initialized(call: Call, initialized: *mut c_int) {
+    // SAFETY: the entries' contract.
+    unsafe {
+        answer(
+            call,
+            "initialized",
+            initialized,
+            setup::runtime().is_some().into(),
+        )
+    }
+}
+
+pub unsafe fn thread_level(call: Call, provided: *mut c_int) {
+    // SAFETY: the entries' contract.
+    call.or_fail(|_| unsafe { store("provided", provided, THREAD_MULTIPLE) })
+}
+
+#[inline]
+pub fn my_pe(call: Call) -> c_int {
+    setup::place(call).0
+}
+
+#[inline]
+pub fn n_pes(call: Call) -> c_int {
+    setup::place(call).1
+}
+
+pub fn pe_accessible(call: Call, pe: c_int) -> c_int {
+    call.runtime().is_pe_accessible(pe as usize).into()
+}
+
+pub fn addr_accessible(call: Call, address: *const c_void, pe: c_int) -> c_int {
+    call.runtime()
+        .is_accessible(address.cast(), pe as usize)
+        .into()
+}
+
+pub fn ptr(call: Call, dest: *const c_void, pe: c_int) -> *mut c_void {
+    team_ptr(call, TEAM_WORLD, dest, pe)
+}
+
+pub fn team_ptr(call: Call, team: TeamHandle, dest: *const c_void, pe: c_int) -> *mut c_void {
+    call.or_return(ptr::null_mut(), |runtime| {
+        let pe = team.find_unless_invalid(runtime)?.world_pe(pe as usize);
+        let pointer = pe.and_then(|pe| runtime.pointer(dest.cast(), pe));
+        Ok(pointer.unwrap_or_default().cast())
+    })
+}
+
+pub unsafe fn version(call: Call, major: *mut c_int, minor: *mut c_int) {
+    // SAFETY: the entries' contract.
+    unsafe {
+        answer(call, "major", major, MAJOR_VERSION);
+        answer(call, "minor", minor, MINOR_VERSION);
+    }
+}
+
+pub unsafe fn name(call: Call, name: *mut c_char) {
+    // SAFETY: the entries' contract gives us `SHMEM_MAX_NAME_LEN` bytes, unless the pointer is null.
+    unsafe {
+        answer(call, "name", name, 0);
+        name.copy_from(VENDOR_STRING.as_ptr(), VENDOR_STRING.count_bytes() + 1);
+    }
+}
+
+/// Exists for tools to replace.
+pub fn pcontrol(_: Call, _level: c_int) {}
+
+/// Stores the answer to a query that also works before init.
+unsafe fn answer<T>(call: Call, name: &str, pointer: *mut T, value: T) {
+    // SAFETY: the caller's duty.
+    if let Err(refusal) = unsafe { store(name, pointer, value) } {
+        match setup::runtime() {
+            Some(_) => call.fail(refusal),
+            None => process::die(format_args!("{call}: {refusal}")),
+        }
+    }
+}

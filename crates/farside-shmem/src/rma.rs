@@ -1,0 +1,216 @@
+//! Puts and gets.
+#![allow(unsafe_code)]
+
+use std::ffi::c_int;
+
+use farside_core::Strides;
+
+use crate::call::{Call, Outcome, bytes, refuse, require};
+use crate::context::ContextHandle;
+
+#[inline(always)]
+pub unsafe fn p<T: Copy>(call: Call, ctx: ContextHandle, dest: *mut T, value: T, pe: c_int) {
+    let pe = ctx.world_pe(call, pe);
+    // SAFETY: the entries' contract. No element type has padding.
+    call.expect(unsafe { call.runtime().put_value(dest, value, pe) })
+}
+
+#[inline(always)]
+pub unsafe fn g<T: Copy>(call: Call, ctx: ContextHandle, source: *const T, pe: c_int) -> T {
+    let pe = ctx.world_pe(call, pe);
+    // SAFETY: the entries' contract. Any bytes make an element.
+    call.expect(unsafe { call.runtime().get_value(source, pe) })
+}
+
+macro_rules! contiguous {
+    ($($operation:ident: $local:ident is local;)*) => {$(
+        #[inline(always)]
+        pub unsafe fn $operation<T>(call: Call, ctx: ContextHandle, dest: *mut T, source: *const T, count: usize, pe: c_int) {
+            /// One copy serves every type. The order of the parameters makes the way here a jump.
+            #[inline(never)]
+            unsafe fn untyped(dest: *mut u8, source: *const u8, len: usize, pe: usize, call: Call) {
+                let buffers = Buffers { dest, source };
+                call.require(stringify!($local), buffers.$local, len);
+                // SAFETY: the entries' contract.
+                call.expect(unsafe { call.runtime().$operation(buffers.dest, buffers.source, len, pe) })
+            }
+            let pe = ctx.world_pe(call, pe);
+            // SAFETY: the entries' contract.
+            unsafe { untyped(dest.cast(), source.cast(), call.bytes(count, size_of::<T>()), pe, call) }
+        }
+    )*};
+}
+
+contiguous! {
+    put: source is local;
+    put_nbi: source is local;
+    get: dest is local;
+    get_nbi: dest is local;
+}
+
+#[inline(always)]
+pub unsafe fn iput<T>(
+    call: Call,
+    ctx: ContextHandle,
+    dest: *mut T,
+    source: *const T,
+    dst: isize,
+    sst: isize,
+    count: usize,
+    pe: c_int,
+) {
+    // SAFETY: the entries' contract.
+    unsafe { ibput(call, ctx, dest, source, dst, sst, 1, count, pe) }
+}
+
+#[inline(always)]
+pub unsafe fn iget<T>(
+    call: Call,
+    ctx: ContextHandle,
+    dest: *mut T,
+    source: *const T,
+    dst: isize,
+    sst: isize,
+    count: usize,
+    pe: c_int,
+) {
+    // SAFETY: the entries' contract.
+    unsafe { ibget(call, ctx, dest, source, dst, sst, 1, count, pe) }
+}
+
+#[inline(always)]
+pub unsafe fn ibput<T>(
+    call: Call,
+    ctx: ContextHandle,
+    dest: *mut T,
+    source: *const T,
+    dst: isize,
+    sst: isize,
+    block: usize,
+    count: usize,
+    pe: c_int,
+) {
+    let blocks = Blocks {
+        element: size_of::<T>(),
+        block,
+        count,
+        dst,
+        sst,
+    };
+    // SAFETY: the entries' contract.
+    unsafe { put_blocks(call, ctx, Buffers::new(dest, source), blocks, pe) }
+}
+
+#[inline(always)]
+pub unsafe fn ibget<T>(
+    call: Call,
+    ctx: ContextHandle,
+    dest: *mut T,
+    source: *const T,
+    dst: isize,
+    sst: isize,
+    block: usize,
+    count: usize,
+    pe: c_int,
+) {
+    let blocks = Blocks {
+        element: size_of::<T>(),
+        block,
+        count,
+        dst,
+        sst,
+    };
+    // SAFETY: the entries' contract.
+    unsafe { get_blocks(call, ctx, Buffers::new(dest, source), blocks, pe) }
+}
+
+#[inline(never)]
+unsafe fn put_blocks(call: Call, ctx: ContextHandle, buffers: Buffers, blocks: Blocks, pe: c_int) {
+    call.or_fail(|runtime| {
+        let strides = blocks.in_bytes()?;
+        require("source", buffers.source, strides.bytes())?;
+        // SAFETY: the entries' contract.
+        Ok(unsafe {
+            runtime.put_strided(
+                buffers.dest,
+                buffers.source,
+                strides,
+                ctx.world_pe(call, pe),
+            )
+        }?)
+    })
+}
+
+#[inline(never)]
+unsafe fn get_blocks(call: Call, ctx: ContextHandle, buffers: Buffers, blocks: Blocks, pe: c_int) {
+    call.or_fail(|runtime| {
+        let strides = blocks.in_bytes()?;
+        require("dest", buffers.dest, strides.bytes())?;
+        // SAFETY: the entries' contract.
+        Ok(unsafe {
+            runtime.get_strided(
+                buffers.dest,
+                buffers.source,
+                strides,
+                ctx.world_pe(call, pe),
+            )
+        }?)
+    })
+}
+
+/// The two arrays of a call, with their type erased.
+#[derive(Clone, Copy)]
+pub struct Buffers {
+    pub dest: *mut u8,
+    pub source: *const u8,
+}
+
+impl Buffers {
+    #[inline(always)]
+    pub fn new<T>(dest: *mut T, source: *const T) -> Self {
+        Self {
+            dest: dest.cast(),
+            source: source.cast(),
+        }
+    }
+}
+
+/// The shape of a strided call, as C gives it: in elements of `element` bytes.
+#[derive(Clone, Copy)]
+pub struct Blocks {
+    pub element: usize,
+    pub block: usize,
+    pub count: usize,
+    pub dst: isize,
+    pub sst: isize,
+}
+
+impl Blocks {
+    #[inline]
+    pub fn in_bytes(self) -> Outcome<Strides> {
+        let block = bytes(self.block, self.element)?;
+        if block == 0 || self.count == 0 {
+            return Ok(Strides {
+                block: self.element,
+                count: 0,
+                dest: 0,
+                source: 0,
+            });
+        }
+        let stride = |name, stride: isize| {
+            if stride < self.block as isize {
+                refuse!(
+                    "the stride {name} is {stride}, and must be at least {}",
+                    self.block
+                );
+            }
+            Ok(bytes(stride as usize, self.element)? as isize)
+        };
+        Ok(Strides {
+            block,
+            count: self.count,
+            dest: stride("dst", self.dst)?,
+            source: stride("sst", self.sst)?,
+        })
+    }
+}

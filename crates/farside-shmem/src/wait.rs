@@ -1,0 +1,142 @@
+//! Waits and tests on this PE's own symmetric words.
+#![allow(unsafe_code)]
+
+use std::ffi::c_int;
+use std::slice;
+
+use farside_core::{Comparison, Operands, Runtime, WatchSet, Word};
+
+use crate::call::Call;
+use crate::constants::{CMP_EQ, CMP_GE, CMP_GT, CMP_LE, CMP_LT, CMP_NE};
+
+/// What the `_any` calls return when they find nothing.
+const NO_INDEX: usize = usize::MAX;
+
+/// Returns the value that met the condition.
+#[inline(never)]
+pub unsafe fn until_seen<T: Word>(call: Call, word: *mut T, cmp: c_int, operand: T) -> T {
+    let (runtime, comparison) = check(call, word, 1, cmp);
+    // SAFETY: symmetric memory is readable.
+    call.expect(unsafe { runtime.wait_until(word, comparison, operand) })
+}
+
+#[inline]
+pub unsafe fn until<T: Word>(call: Call, word: *mut T, cmp: c_int, operand: T) {
+    // SAFETY: the entries' contract.
+    unsafe { until_seen(call, word, cmp, operand) };
+}
+
+#[inline]
+pub unsafe fn until_changed<T: Word>(call: Call, word: *mut T, old: T) {
+    // SAFETY: the entries' contract.
+    unsafe { until(call, word, CMP_NE, old) }
+}
+
+#[inline(never)]
+pub unsafe fn test<T: Word>(call: Call, word: *mut T, cmp: c_int, operand: T) -> c_int {
+    let (runtime, comparison) = check(call, word, 1, cmp);
+    // SAFETY: symmetric memory is readable.
+    call.expect(unsafe { runtime.test(word, comparison, operand) })
+        .into()
+}
+
+/// The last argument of an array call: one value, or in the `_vector` forms an array of them.
+pub enum Against<T> {
+    Same(T),
+    Each(*const T),
+}
+
+impl<T: Word> From<T> for Against<T> {
+    fn from(value: T) -> Self {
+        Self::Same(value)
+    }
+}
+
+impl<T: Word> From<*const T> for Against<T> {
+    fn from(values: *const T) -> Self {
+        Self::Each(values)
+    }
+}
+
+/// Defines entries that put a question to the set of words.
+macro_rules! array_calls {
+    ($(fn $name:ident($set:ident $(, $indices:ident)?) -> $returns:ty $body:block)*) => {$(
+        #[inline(never)]
+        pub unsafe fn $name<T: Word>(
+            call: Call,
+            words: *mut T,
+            count: usize,
+            $($indices: *mut usize,)?
+            status: *const c_int,
+            cmp: c_int,
+            against: impl Into<Against<T>>,
+        ) -> $returns {
+            // SAFETY: the entries' contract.
+            let $set = unsafe { watch(call, words, count, status, cmp, against.into()) };
+            $(
+                call.require("indices", $indices, count);
+                // SAFETY: the entries' contract. The core only writes to the array.
+                let $indices = if count == 0 { &mut [] } else { unsafe { slice::from_raw_parts_mut($indices, count) } };
+            )?
+            $body
+        }
+    )*};
+}
+
+array_calls! {
+    fn until_all(set) -> () { set.wait_all() }
+    fn until_any(set) -> usize { set.wait_any().unwrap_or(NO_INDEX) }
+    fn until_some(set, indices) -> usize { set.wait_some(indices) }
+    fn test_all(set) -> c_int { set.test_all().into() }
+    fn test_any(set) -> usize { set.test_any().unwrap_or(NO_INDEX) }
+    fn test_some(set, indices) -> usize { set.test_some(indices) }
+}
+
+#[inline(never)]
+unsafe fn watch<'a, T: Word>(
+    call: Call,
+    words: *mut T,
+    count: usize,
+    status: *const c_int,
+    cmp: c_int,
+    against: Against<T>,
+) -> WatchSet<'a, T> {
+    let (runtime, comparison) = check(call, words, count, cmp);
+    // SAFETY: by the entries' contract, each array that is not null has `count` elements.
+    unsafe {
+        let excluded = (!status.is_null()).then(|| slice::from_raw_parts(status, count));
+        let operands = match against {
+            Against::Same(value) => Operands::Same(value),
+            Against::Each(_) if count == 0 => Operands::Each(&[]),
+            Against::Each(values) => {
+                call.require("cmp_values", values, count);
+                Operands::Each(slice::from_raw_parts(values, count))
+            }
+        };
+        call.expect(runtime.watch(words, count, excluded, comparison, operands))
+    }
+}
+
+/// No peer can write to a word that is not symmetric, so a wait on one would hang in silence.
+#[inline(always)]
+fn check<T>(call: Call, words: *mut T, count: usize, cmp: c_int) -> (&'static Runtime, Comparison) {
+    let runtime = call.runtime();
+    call.expect(runtime.check_symmetric(words.cast(), call.bytes(count, size_of::<T>())));
+    let comparison = match cmp {
+        CMP_EQ => Comparison::Equal,
+        CMP_NE => Comparison::NotEqual,
+        CMP_GT => Comparison::Greater,
+        CMP_GE => Comparison::GreaterOrEqual,
+        CMP_LT => Comparison::Less,
+        CMP_LE => Comparison::LessOrEqual,
+        _ => unknown_comparison(call, cmp),
+    };
+    (runtime, comparison)
+}
+
+#[cold]
+fn unknown_comparison(call: Call, cmp: c_int) -> ! {
+    call.fail(format_args!(
+        "cmp is {cmp}, which is not one of the SHMEM_CMP_ constants"
+    ))
+}
