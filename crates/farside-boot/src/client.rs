@@ -144,6 +144,7 @@ impl Client {
             (1, Ending::HASTE)
         });
         run_hooks(state.hooks.clone(), patience);
+        crate::foreign::before_forced_exit(patience);
         sys::exit_now(status)
     }
 

@@ -15,7 +15,7 @@ pub const JOB: &str = "FARSIDE_JOB";
 /// The id of the process that is the PE. Its children inherit this, and so know that they are not.
 pub const OWNER: &str = "FARSIDE_JOB_OWNER";
 /// The variables that are not settings.
-pub const VARIABLES: [&str; 4] = [PE, PES, JOB, OWNER];
+pub const VARIABLES: [&str; 5] = [PE, PES, JOB, OWNER, crate::foreign::FOUND];
 
 /// What a launcher tells one PE.
 #[derive(Clone, Debug)]
@@ -91,9 +91,9 @@ pub(crate) fn find(settings: &Settings) -> Result<Option<Job>, Error> {
     Ok(job)
 }
 
-fn ask_launcher(_settings: &Settings) -> Result<Option<Job>, Error> {
+fn ask_launcher(settings: &Settings) -> Result<Option<Job>, Error> {
     let Ok(job) = env::var(JOB) else {
-        return Ok(None);
+        return crate::foreign::find(settings);
     };
     let [rank, size] = [PE, PES].map(|name| env::var(name).unwrap_or_default());
     let job = Job::from_variables(&rank, &size, &job).ok_or_else(|| {

@@ -8,6 +8,7 @@
 
 mod client;
 mod error;
+mod foreign;
 pub mod frame;
 pub mod job;
 mod node;

@@ -164,6 +164,7 @@ impl Session {
     pub fn announce_exit(&self, status: i32) {
         if let Some(store) = self.membership() {
             store.client.part(&Request::Exit(status), STORE_SLACK);
+            crate::foreign::before_announced_exit();
         }
     }
 

@@ -1,0 +1,107 @@
+//! Tells the launcher that this task ends on purpose. It counts an exit without that as a crash,
+//! kills the other tasks and reports a status of its own.
+
+#![allow(unsafe_code)]
+
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use super::loaded::{self, Mpi};
+use super::pmi::Channel;
+use super::pmix;
+use crate::client::lock;
+use crate::store::Ending;
+use crate::sys;
+
+const FINALIZE_PATIENCE: Duration = Duration::from_secs(2);
+
+static OWED: Mutex<Option<Owed>> = Mutex::new(None);
+/// The process that owes it. A forked child does not.
+static DEBTOR: AtomicU32 = AtomicU32::new(0);
+/// The site's MPI uses the PMI socket, and sends the finalize if it gets that far.
+static MPI_SHARES_PMI: AtomicBool = AtomicBool::new(false);
+/// This PE has told the others to exit.
+static ENDS_JOB: AtomicBool = AtomicBool::new(false);
+
+enum Owed {
+    /// The finalize closes the socket for good, so it waits until the process exits.
+    Pmi(Arc<Mutex<Channel>>),
+    /// With our own use of the library, if that has not ended yet.
+    Pmix(pmix::Library, Option<Box<pmix::Client>>),
+}
+
+pub(super) fn owe_pmi(channel: Channel, shared: bool) -> Arc<Mutex<Channel>> {
+    let channel = Arc::new(Mutex::new(channel));
+    MPI_SHARES_PMI.store(shared, Relaxed);
+    owe(Owed::Pmi(channel.clone()));
+    channel
+}
+
+pub(super) fn owe_pmix(library: pmix::Library, client: Option<pmix::Client>) {
+    owe(Owed::Pmix(library, client.map(Box::new)));
+}
+
+pub(super) fn leave_pmi_to_mpi() {
+    MPI_SHARES_PMI.store(true, Relaxed);
+}
+
+/// This PE has ended the job, and is about to call `exit`.
+pub(crate) fn before_announced_exit() {
+    ENDS_JOB.store(true, Relaxed);
+}
+
+/// The job is over, and this process is about to exit without running exit handlers.
+/// The other PEs have `patience` to flush their output.
+pub(crate) fn before_forced_exit(patience: Duration) {
+    settle(|owed| match owed {
+        Owed::Pmi(channel) => finalize_pmi(&channel),
+        Owed::Pmix(library, client) => end_pmix(library, client, patience),
+    });
+}
+
+extern "C" fn at_exit() {
+    let ends_job = ENDS_JOB.load(Relaxed);
+    settle(|owed| match owed {
+        Owed::Pmi(channel) => {
+            // MPICH sends its finalize from an exit handler, but only after MPI_Finalize.
+            let interrupted = ends_job && loaded::mpi() != Mpi::Finalized;
+            if interrupted || !MPI_SHARES_PMI.load(Relaxed) {
+                finalize_pmi(&channel);
+            }
+        }
+        Owed::Pmix(library, client) if ends_job => {
+            // SAFETY: NULL stands for all streams.
+            unsafe { libc::fflush(std::ptr::null_mut()) };
+            end_pmix(library, client, Ending::Exit(0).patience());
+        }
+        Owed::Pmix(_, client) => drop(client),
+    });
+}
+
+fn owe(owed: Owed) {
+    *lock(&OWED) = Some(owed);
+    if DEBTOR.swap(std::process::id(), Relaxed) == 0 {
+        // SAFETY: the handler does not unwind, and runs before this library is unloaded.
+        unsafe { libc::atexit(at_exit) };
+    }
+}
+
+fn settle(pay: impl FnOnce(Owed)) {
+    if DEBTOR.load(Relaxed) == std::process::id() {
+        // The lock is held throughout, so that another thread does not exit half-way through.
+        if let Some(owed) = lock(&OWED).take() {
+            pay(owed);
+        }
+    }
+}
+
+// In both, a failure means that the launcher or a task has gone, and we are exiting anyway.
+
+fn finalize_pmi(channel: &Mutex<Channel>) {
+    let _ = lock(channel).exchange(&[("cmd", "finalize")], sys::after(FINALIZE_PATIENCE));
+}
+
+fn end_pmix(library: pmix::Library, client: Option<Box<pmix::Client>>, patience: Duration) {
+    let _ = pmix::Client::end_together(library, client.map(|c| *c), sys::after(patience));
+}

@@ -1,0 +1,105 @@
+//! What else is loaded in this process, and in the launcher's.
+
+#![allow(unsafe_code)]
+
+use std::ffi::{CStr, CString, c_int, c_void};
+use std::path::PathBuf;
+
+use super::wire::Version;
+
+/// How far the site's MPI has come.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Mpi {
+    NotStarted,
+    Started,
+    Finalized,
+}
+
+pub fn mpi() -> Mpi {
+    let says_yes = |name| {
+        let mut answer: c_int = 0;
+        if let Some(address) = find(name) {
+            // SAFETY: MPI gives both queries this signature, and allows them at any time.
+            unsafe {
+                let query: unsafe extern "C" fn(*mut c_int) -> c_int = std::mem::transmute(address);
+                query(&mut answer);
+            }
+        }
+        answer != 0
+    };
+    match (says_yes(c"PMPI_Initialized"), says_yes(c"PMPI_Finalized")) {
+        (_, true) => Mpi::Finalized,
+        (true, _) => Mpi::Started,
+        _ => Mpi::NotStarted,
+    }
+}
+
+/// The version of PMI that the site's MPI speaks. A socket carries only one, so we speak it too.
+pub fn pmi_version() -> Version {
+    let mpich_setting = std::env::var("MPIR_CVAR_PMI_VERSION").ok();
+    // A library that has both interfaces, as MPICH's does, uses the first unless told otherwise.
+    let only_second = find(c"PMI2_Init").is_some() && find(c"PMI_Init").is_none();
+    match only_second || mpich_setting.as_deref() == Some("2") {
+        true => Version::Two,
+        false => Version::One,
+    }
+}
+
+/// Whether the site's MPI is Open MPI 5 or later. If it is not loaded yet, its launcher tells.
+pub fn is_open_mpi_5() -> bool {
+    match find(c"ompi_mpi_comm_world") {
+        Some(_) => find(c"PMPI_Session_init").is_some(),
+        None => std::env::var_os("PRTE_LAUNCHED").is_some(),
+    }
+}
+
+/// The files whose names begin with `prefix` that a process has mapped.
+pub fn mapped(process: &str, prefix: &str) -> Vec<CString> {
+    let maps = std::fs::read(format!("/proc/{process}/maps")).unwrap_or_default();
+    let maps = String::from_utf8_lossy(&maps);
+    let mut paths: Vec<&str> = maps
+        .lines()
+        .filter_map(|line| line.get(line.find('/')?..))
+        .collect();
+    paths.retain(|path| {
+        path.rsplit('/')
+            .next()
+            .is_some_and(|name| name.starts_with(prefix))
+    });
+    paths.dedup();
+    paths
+        .into_iter()
+        .filter_map(|path| CString::new(path).ok())
+        .collect()
+}
+
+/// The ids of this process's parent, its parent, and so on.
+pub fn ancestors() -> impl Iterator<Item = String> {
+    let parent = |process: &String| {
+        let status = std::fs::read(PathBuf::from_iter(["/proc", process, "status"])).ok()?;
+        let status = String::from_utf8_lossy(&status);
+        Some(
+            status
+                .lines()
+                .find_map(|line| line.strip_prefix("PPid:"))?
+                .trim()
+                .to_owned(),
+        )
+    };
+    std::iter::successors(Some("self".to_owned()), parent).skip(1)
+}
+
+/// Looks also in MPI libraries that were loaded privately, as Python does.
+fn find(symbol: &CStr) -> Option<*mut c_void> {
+    // SAFETY: the names end in NUL, and RTLD_NOLOAD runs no code. The handles stay open, so what
+    // is found stays loaded.
+    unsafe {
+        let private = mapped("self", "libmpi").into_iter();
+        let private =
+            private.map(|path| libc::dlopen(path.as_ptr(), libc::RTLD_LAZY | libc::RTLD_NOLOAD));
+        let handles = std::iter::once(libc::RTLD_DEFAULT).chain(private);
+        handles
+            .map(|handle| libc::dlsym(handle, symbol.as_ptr()))
+            .find(|address| !address.is_null())
+    }
+}
