@@ -1,5 +1,6 @@
 //! Project commands, run as `cargo xtask`.
 
+mod bench;
 mod install;
 #[path = "../../crates/farside-cli/libraries.rs"]
 mod libraries;
@@ -32,6 +33,8 @@ enum Task {
         /// Run only the tests whose names hold one of these
         filters: Vec<String>,
     },
+    /// Measure farside beside each peer, and print the ratios
+    Bench(bench::Options),
     /// Check the shell and Python scripts
     LintScripts,
 }
@@ -41,6 +44,7 @@ fn main() -> Result<()> {
         Task::Install { prefix, profile } => install::install(&prefix, &profile),
         Task::Dist => install::dist(),
         Task::Test { filters } => test::test(&filters),
+        Task::Bench(options) => bench::bench(&options),
         Task::LintScripts => test::lint_scripts(),
     }
 }

@@ -205,7 +205,6 @@ pub(crate) unsafe fn load_word<W: Word>(word: *const W) -> W {
 enum Answer {
     None(Urgency),
     Now,
-    AtQuiet(*mut u8),
 }
 
 impl Runtime {
@@ -271,12 +270,7 @@ impl Runtime {
         unsafe {
             match self.direct_word(word, pe) {
                 Some(mapped) => fetched.write_unaligned(W::with_bits(raw.apply(mapped))),
-                None => drop(self.atomic_routed(
-                    word.cast(),
-                    raw,
-                    pe,
-                    Answer::AtQuiet(fetched.cast()),
-                )?),
+                None => return self.atomic_nbi_routed(fetched.cast(), word.cast(), raw, pe),
             }
         }
         Ok(())
@@ -307,7 +301,9 @@ impl Runtime {
         unsafe {
             match self.direct_word(word, pe) {
                 Some(mapped) => Ok(raw.apply(mapped)),
-                None => self.atomic_routed(word.cast(), raw, pe, answer),
+                None => {
+                    self.atomic_routed(word.cast(), raw.operand, pe, raw.expected, raw.code, answer)
+                }
             }
         }
     }
@@ -320,44 +316,70 @@ impl Runtime {
             .flatten()
     }
 
+    /// Takes the operation in parts, which keeps the fast path from building it in memory.
     #[cold]
     #[inline(never)]
     unsafe fn atomic_routed(
         &self,
         word: *mut u8,
-        raw: RawAtomic,
+        operand: u64,
         pe: usize,
+        expected: u64,
+        code: u8,
         answer: Answer,
     ) -> Result<u64> {
-        let (address, width) = (word as usize, raw.width());
-        let route = match raw.kind() {
-            FETCH => self.route_for_reading(address, width, pe)?,
-            _ => self.route(address, width, pe)?,
+        let raw = RawAtomic {
+            code,
+            operand,
+            expected,
         };
-        if address & (width - 1) != 0 {
-            return Err(ErrorKind::Misaligned { address, width }.into());
-        }
         // Both platforms are little-endian, so a narrow answer fills the start of `old`.
         let mut old = 0u64;
         // SAFETY: the route is good and aligned. A blocking answer arrives while `old` lives.
         unsafe {
-            match (route, answer) {
-                (Route::Direct(mapped), _) => {
-                    old = raw.apply(mapped);
-                    if let Answer::AtQuiet(fetched) = answer {
-                        fetched.copy_from((&raw const old).cast(), width);
-                    }
-                }
+            match (self.route_word(word, raw, pe)?, answer) {
+                (Route::Direct(mapped), _) => old = raw.apply(mapped),
                 (Route::Message(at), Answer::None(urgency)) => self.engine.atomic(at, raw, urgency),
                 (Route::Message(at), Answer::Now) => {
                     self.engine
                         .fetch_atomic((&raw mut old).cast(), at, raw, Until::Return)
                 }
-                (Route::Message(at), Answer::AtQuiet(fetched)) => {
-                    self.engine.fetch_atomic(fetched, at, raw, Until::Quiet)
-                }
             }
         }
         Ok(old)
+    }
+
+    #[cold]
+    #[inline(never)]
+    unsafe fn atomic_nbi_routed(
+        &self,
+        fetched: *mut u8,
+        word: *mut u8,
+        raw: RawAtomic,
+        pe: usize,
+    ) -> Result<()> {
+        // SAFETY: the route is good and aligned; `fetched` is the duty of `atomic_nbi`'s caller.
+        unsafe {
+            match self.route_word(word, raw, pe)? {
+                Route::Direct(mapped) => {
+                    fetched.copy_from(raw.apply(mapped).to_le_bytes().as_ptr(), raw.width())
+                }
+                Route::Message(at) => self.engine.fetch_atomic(fetched, at, raw, Until::Quiet),
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn route_word(&self, word: *mut u8, raw: RawAtomic, pe: usize) -> Result<Route> {
+        let (address, width) = (word as usize, raw.width());
+        let route = match raw.kind() {
+            FETCH => self.route_for_reading(address, width, pe)?,
+            _ => self.route(address, width, pe)?,
+        };
+        match address & (width - 1) {
+            0 => Ok(route),
+            _ => Err(ErrorKind::Misaligned { address, width }.into()),
+        }
     }
 }

@@ -1,0 +1,146 @@
+//! The libraries that take part, each with its best settings.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Result, ensure};
+
+use super::suite::{Interface, Launch, Suite, Transport};
+use super::{compile, with_deadline};
+use crate::needs::{self, Environment};
+use crate::workspace::output;
+
+const LIBFABRIC: Environment = ("TEST_LIBFABRIC2", &["libfabric=2"]);
+const OPEN_MPI_5: Environment = ("BENCH_OMPI5", &["openmpi=5", "ucx"]);
+
+pub struct Contender {
+    pub name: &'static str,
+    kind: Kind,
+    prefix: PathBuf,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Kind {
+    Farside,
+    OpenMpi4,
+    OpenMpi5,
+}
+
+/// farside first, and then each peer that is installed or can be.
+pub fn find(farside: &Path) -> Vec<Contender> {
+    let system = || {
+        let version = output(Command::new("/usr/bin/ompi_info").arg("--version"))?;
+        ensure!(
+            version.starts_with(b"Open MPI v4"),
+            "/usr/bin has another version"
+        );
+        Ok(PathBuf::from("/usr"))
+    };
+    let candidates = [
+        ("farside", Kind::Farside, Ok(farside.to_owned())),
+        ("Open MPI 4", Kind::OpenMpi4, system()),
+        ("Open MPI 5", Kind::OpenMpi5, needs::provide(&OPEN_MPI_5)),
+    ];
+    let found = |(name, kind, prefix): (&'static str, Kind, Result<PathBuf>)| {
+        let prefix = prefix
+            .inspect_err(|error| println!("{name} is not measured: {error:#}"))
+            .ok()?;
+        Some(Contender { name, kind, prefix })
+    };
+    candidates.into_iter().filter_map(found).collect()
+}
+
+impl Contender {
+    pub fn is_farside(&self) -> bool {
+        self.kind == Kind::Farside
+    }
+
+    pub fn offers(&self, interface: Interface) -> bool {
+        interface == Interface::Shmem
+    }
+
+    /// Builds the launch's program in `directory`, and returns the command that runs it.
+    pub fn prepare(&self, suite: &Suite, launch: &Launch, directory: &Path) -> Result<Command> {
+        let program = directory.join(format!("{}-{:?}", launch.source, self.kind));
+        let mut compiler = Command::new(self.prefix.join("bin/oshcc"));
+        compiler.envs([("OMPI_CC", "cc"), ("OSHMEM_CC", "cc")]);
+        compile(compiler, launch.source, &program)?;
+        self.check_linkage(&program)?;
+
+        let mut command = with_deadline(&self.prefix.join("bin/oshrun"));
+        command.args(["-n", &launch.pes.to_string()]);
+        let (variables, arguments) = self.settings(suite.transport);
+        command
+            .envs(variables.iter().copied())
+            .args(arguments.split_whitespace());
+        if !self.is_farside() {
+            let fits =
+                std::thread::available_parallelism().is_ok_and(|cores| launch.pes <= cores.get());
+            command.args(if fits {
+                &["--bind-to", "core"][..]
+            } else {
+                &["--oversubscribe", "--bind-to", "none"]
+            });
+            command.envs([
+                ("OMPI_ALLOW_RUN_AS_ROOT", "1"),
+                ("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1"),
+            ]);
+        } else if suite.transport == Transport::Tcp {
+            command.args(["--virtual-nodes", &launch.pes.to_string()]);
+            command.env(
+                "FARSIDE_LIBFABRIC",
+                needs::provide(&LIBFABRIC)?.join("lib/libfabric.so.1"),
+            );
+        }
+        command.arg(program);
+        Ok(command)
+    }
+
+    /// The variables and the launcher's arguments. All traffic stays on loopback.
+    fn settings(&self, transport: Transport) -> (&[(&str, &str)], &str) {
+        const UCX_TCP: &[(&str, &str)] = &[("UCX_TLS", "tcp,self"), ("UCX_NET_DEVICES", "lo")];
+        match (self.kind, transport) {
+            (Kind::Farside, _) => (&[], ""),
+            (Kind::OpenMpi4, Transport::Memory) => (
+                &[("UCX_NET_DEVICES", "lo")],
+                "--mca memory ^patcher --mca oob_tcp_if_include lo --mca btl_tcp_if_include lo",
+            ),
+            (Kind::OpenMpi4, Transport::Tcp) => (
+                UCX_TCP,
+                "--mca memory ^patcher --mca btl tcp,self --mca sshmem mmap --mca oob_tcp_if_include lo --mca btl_tcp_if_include lo",
+            ),
+            (Kind::OpenMpi5, Transport::Memory) => {
+                (&[("UCX_TLS", "sysv,self")], "--mca btl_tcp_if_include lo")
+            }
+            (Kind::OpenMpi5, Transport::Tcp) => (
+                UCX_TCP,
+                "--mca pml ob1 --mca btl tcp,self --mca btl_tcp_if_include lo",
+            ),
+        }
+    }
+
+    /// Every contender has commands and libraries of the same names, so a mix-up is easy.
+    fn check_linkage(&self, program: &Path) -> Result<()> {
+        let listing =
+            String::from_utf8_lossy(&output(Command::new("ldd").arg(program))?).into_owned();
+        let libraries = listing
+            .lines()
+            .filter(|line| line.contains("shmem.so"))
+            .filter_map(|line| line.split_whitespace().nth(2));
+        let prefix = self.prefix.canonicalize()?;
+        let is_own: Vec<bool> = libraries
+            .map(|path| {
+                Path::new(path)
+                    .canonicalize()
+                    .is_ok_and(|path| path.starts_with(&prefix))
+            })
+            .collect();
+        ensure!(
+            is_own == [true],
+            "{} is not linked to {}'s library:\n{listing}",
+            program.display(),
+            self.name
+        );
+        Ok(())
+    }
+}

@@ -1,0 +1,163 @@
+//! `cargo xtask bench`: the same C source on farside and on each peer, in turns.
+
+mod contender;
+mod report;
+mod shmem;
+mod suite;
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Instant;
+
+use anyhow::{Context, Result, ensure};
+
+use crate::install::install;
+use crate::workspace::{output, root, run, target};
+use contender::Contender;
+use suite::{Suite, Transport, WHOLE_LAUNCH};
+
+const SUITES: &[Suite] = &[shmem::ONE_NODE, shmem::TCP];
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// The suites to run; all by default
+    #[arg(value_parser = clap::builder::PossibleValuesParser::new(SUITES.iter().map(|suite| suite.name)))]
+    suites: Vec<String>,
+    /// How many times to launch each program; a row shows the best
+    #[arg(long, default_value_t = 6, value_parser = clap::value_parser!(u32).range(1..))]
+    launches: u32,
+    /// Measure only these rows, by the names that the programs print
+    #[arg(long, value_delimiter = ',')]
+    rows: Vec<String>,
+    /// Measure this installed tree, and build nothing
+    #[arg(long, value_name = "DIR")]
+    prefix: Option<PathBuf>,
+}
+
+/// The best nanoseconds per operation, by launch and row.
+type Times = HashMap<(usize, String), f64>;
+
+pub fn bench(options: &Options) -> Result<()> {
+    let prefix = options
+        .prefix
+        .clone()
+        .map_or_else(|| target().map(|target| target.join("stage")), Ok)?;
+    if options.prefix.is_none() {
+        install(&prefix, "release")?;
+    }
+    let contenders = contender::find(&std::path::absolute(prefix)?);
+    let programs = target()?.join("bench");
+    std::fs::create_dir_all(&programs)?;
+    for suite in SUITES.iter().filter(|suite| {
+        options.suites.is_empty() || options.suites.iter().any(|name| name == suite.name)
+    }) {
+        run_suite(suite, &contenders, &programs, options)?;
+    }
+    Ok(())
+}
+
+fn run_suite(
+    suite: &Suite,
+    contenders: &[Contender],
+    programs: &Path,
+    options: &Options,
+) -> Result<()> {
+    // For each contender, its commands and the launch that each belongs to.
+    let mut entries = Vec::new();
+    for contender in contenders
+        .iter()
+        .filter(|contender| contender.offers(suite.interface))
+    {
+        let mut commands = Vec::new();
+        for (index, launch) in suite.launches.iter().enumerate() {
+            let rows: Vec<&str> = launch
+                .rows
+                .iter()
+                .map(|row| row.key)
+                .filter(|key| options.rows.is_empty() || options.rows.iter().any(|row| row == key))
+                .collect();
+            if !rows.is_empty() {
+                let mut command = contender.prepare(suite, launch, programs)?;
+                command.args(rows);
+                commands.push((index, command));
+            }
+        }
+        entries.push((contender, commands, Times::new()));
+    }
+    let mut limits = (limits_command(suite.transport, programs)?, Times::new());
+
+    for round in 1..=options.launches {
+        eprintln!("{}: round {round} of {}", suite.name, options.launches);
+        for (contender, commands, times) in &mut entries {
+            for (index, command) in commands {
+                match measure(command, *index, times) {
+                    Err(error) if !contender.is_farside() => eprintln!(
+                        "{} failed, so this launch does not count: {error:#}",
+                        contender.name
+                    ),
+                    outcome => outcome?,
+                }
+            }
+        }
+        measure(&mut limits.0, 0, &mut limits.1)?;
+    }
+    let results: Vec<_> = entries
+        .iter()
+        .map(|(contender, _, times)| (*contender, times))
+        .collect();
+    report::print(suite, &results, &limits.1);
+    Ok(())
+}
+
+/// Runs a program once. Programs check their data, and fail if it is wrong.
+fn measure(command: &mut Command, launch: usize, times: &mut Times) -> Result<()> {
+    let start = Instant::now();
+    let printed = output(command)?;
+    let whole = format!("{WHOLE_LAUNCH} {}", start.elapsed().as_nanos());
+    for line in String::from_utf8_lossy(&printed)
+        .lines()
+        .chain([whole.as_str()])
+    {
+        let Some((row, Ok(time))) = line
+            .split_once(' ')
+            .map(|(row, time)| (row, time.parse::<f64>()))
+        else {
+            eprintln!("{line}");
+            continue;
+        };
+        ensure!(time > 0.0, "{row} took no time");
+        times
+            .entry((launch, row.to_owned()))
+            .and_modify(|best| *best = best.min(time))
+            .or_insert(time);
+    }
+    Ok(())
+}
+
+fn limits_command(transport: Transport, programs: &Path) -> Result<Command> {
+    let program = programs.join("limits");
+    compile(Command::new("cc"), "limits", &program)?;
+    let mut command = with_deadline(&program);
+    command.arg(if transport == Transport::Tcp {
+        "tcp"
+    } else {
+        "memory"
+    });
+    Ok(command)
+}
+
+fn compile(mut compiler: Command, source: &str, program: &Path) -> Result<()> {
+    compiler
+        .args(["-O2", "-Wall", "-Wextra", "-Werror", "-o"])
+        .arg(program)
+        .arg(root().join(format!("bench/{source}.c")));
+    run(&mut compiler).with_context(|| format!("cannot build bench/{source}.c"))
+}
+
+/// Peers can hang through SIGTERM.
+fn with_deadline(program: &Path) -> Command {
+    let mut command = Command::new("timeout");
+    command.args(["-s", "KILL", "120"]).arg(program);
+    command
+}
