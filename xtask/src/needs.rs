@@ -38,6 +38,7 @@ pub const FOR_TESTS: &[Package] = &[
         "libopenmpi-dev",
         Script("echo '#include <mpi.h>' | mpicc -E -"),
     ),
+    ("libpmix-dev", Script("pkg-config pmix")),
     ("make", Program("make")),
     ("openmpi-bin", Program("mpirun")),
     ("pkg-config", Program("pkg-config")),
@@ -49,6 +50,7 @@ pub const FOR_TESTS: &[Package] = &[
 
 pub const FOR_ROOT_TESTS: &[Package] = &[
     ("iproute2", Program("ip")),
+    ("libpmi2-0-dev", Header("slurm/pmi2.h")),
     ("libpmix2", Script("ldconfig -p | grep libpmix.so")),
     ("munge", Program("munged")),
     ("nftables", Program("nft")),

@@ -27,10 +27,27 @@ pub fn run() -> Result<u8> {
         let compiler = words::quote(&language.compiler()?)?;
         writeln!(out, "{label} {}", String::from_utf8_lossy(&compiler))?;
     }
+    if let Ok(settings) = Settings::from_env() {
+        writeln!(out, "network:      {}", network(settings))?;
+    }
     write!(out, "\n{}", settings::describe())?;
     settings::unknown_variables()
         .iter()
         .for_each(|line| sys::say(line));
     Settings::from_env()?;
     Ok(0)
+}
+
+/// What a job that spans hosts would use, or why it could not start.
+fn network(settings: Settings) -> String {
+    let choice = farside_fabric::choose(&farside_fabric::Config {
+        library: settings.libfabric,
+        provider: settings.provider,
+        interface: settings.interface,
+        ..Default::default()
+    });
+    choice.map_or_else(
+        |error| format!("none: {error}"),
+        |choice| choice.to_string(),
+    )
 }

@@ -1,1 +1,3 @@
 //! The tests that need root. `cargo xtask test` turns on the `root` feature that builds them.
+
+mod launchers;

@@ -1,0 +1,69 @@
+//! Starting under the MPI launchers, on one host. The root group has Slurm and two hosts.
+
+mod checks;
+
+use checks::{Launcher, Mpi, STEPS, THREE_PES, pe_lines};
+use farside_tests::{bin, command, compile, run};
+
+fn mpirun(mpi: Mpi) -> Launcher {
+    Launcher::new(mpi.launcher(), "--oversubscribe -n 3")
+}
+
+fn mpiexec() -> Launcher {
+    Launcher::new(Mpi::Mpich.launcher(), "-launcher fork -iface lo -n 3")
+}
+
+checks::run_all!(open_mpi, mpirun(Mpi::OpenMpi), Mpi::OpenMpi);
+checks::run_all!(open_mpi_5, mpirun(Mpi::OpenMpi5), Mpi::OpenMpi5);
+checks::run_all!(mpich, mpiexec(), Mpi::Mpich);
+
+#[test]
+fn mpich_shares_a_program_with_us_under_oshrun() {
+    checks::mpi_starts_and_ends_before_or_after_us(
+        &Launcher::new(bin("oshrun"), "-n 3"),
+        Mpi::Mpich,
+    );
+}
+
+#[test]
+fn pmi_2_works_under_mpiexec() {
+    let outcome = mpiexec()
+        .with("-env MPIR_CVAR_PMI_VERSION 2")
+        .run(&compile(STEPS), "init print");
+    assert_eq!(
+        (outcome.status, pe_lines(&outcome)),
+        (0, THREE_PES.into()),
+        "{outcome}"
+    );
+}
+
+#[test]
+fn a_task_that_lost_its_channel_fails_and_does_not_run_alone() {
+    let outcome = mpiexec().run_script(r#"PMI_FD=999 exec "$0" init print"#);
+    outcome.failure(1, "PMI_FD is not an open socket");
+    assert!(pe_lines(&outcome).is_empty());
+}
+
+#[test]
+fn oshrun_makes_each_task_a_job_of_its_own() {
+    let script = format!(r#"exec '{}' -n 1 "$0" init print"#, bin("oshrun").display());
+    assert_eq!(
+        pe_lines(&mpirun(Mpi::OpenMpi).run_script(&script)),
+        ["PE 0 of 1"; 3]
+    );
+}
+
+#[test]
+fn info_shows_the_network_or_how_to_get_one() {
+    let info = |name, value| run(command(bin("farside")).arg("info").env(name, value));
+    let outcome = info("FARSIDE_INTERFACE", "lo");
+    assert!(
+        outcome.success().contains(" on lo (127.0.0.1), libfabric "),
+        "{outcome}"
+    );
+    let outcome = info("FARSIDE_LIBFABRIC", "/nowhere");
+    assert!(
+        outcome.success().contains("apt install libfabric1"),
+        "{outcome}"
+    );
+}

@@ -1,0 +1,95 @@
+//! Starting under `srun`, and under the MPI launchers across two hosts.
+
+#[path = "../launchers/checks.rs"]
+mod checks;
+
+use checks::{Launcher, Mpi, STEPS, THREE_PES, pe_lines};
+use farside_tests::{compile, compile_with, provided, repository};
+
+fn slurm(command: &str) -> Launcher {
+    Launcher::new(repository().join("tests/fixtures/with-slurm"), command)
+}
+
+checks::run_all!(srun_pmix, slurm("srun --mpi=pmix -n 3"), Mpi::OpenMpi);
+checks::run_all!(srun_pmi2, slurm("srun --mpi=pmi2 -n 3"), Mpi::Mpich);
+
+#[test]
+fn we_speak_pmi_2_in_a_program_that_does() {
+    let program = compile_with(STEPS, &["-DWITH_PMI2", "-lpmi2"]);
+    for steps in ["init print", "init PMI2 print finalize"] {
+        let outcome = slurm("srun --mpi=pmi2 -n 3").run(&program, steps);
+        assert_eq!(
+            (outcome.status, pe_lines(&outcome)),
+            (0, THREE_PES.into()),
+            "{outcome}"
+        );
+    }
+}
+
+#[test]
+fn several_tasks_with_no_pmi_are_an_error() {
+    let outcome = slurm("srun --mpi=none -n 3").run(&compile(STEPS), "init print");
+    outcome.failure(1, "--mpi=pmix");
+    assert_eq!(outcome.stdout, "");
+}
+
+#[test]
+fn a_second_program_in_a_task_is_an_error() {
+    let outcome = slurm("srun --mpi=pmi2 -n 3").run_script(r#""$0" init && "$0" init print"#);
+    outcome.failure(1, "only the first program");
+    assert_eq!(outcome.stdout, "");
+}
+
+#[test]
+fn a_single_task_runs_programs_in_turn() {
+    for interface in ["none", "pmi2", "pmix"] {
+        let srun = slurm(&format!("srun --mpi={interface} -n 1"));
+        let outcome = srun.run_script(r#""$0" init print && "$0" init print"#);
+        assert_eq!(outcome.success(), "PE 0 of 1\nPE 0 of 1\n");
+    }
+}
+
+#[test]
+fn a_bare_run_in_a_batch_script_is_one_pe() {
+    let outcome = slurm("").run_script(
+        r#"sbatch -Q -n 3 -o /run/out --wrap "'$0' init print; touch /run/done"
+           until [ -e /run/done ]; do sleep 0.05; done; cat /run/out"#,
+    );
+    assert_eq!(outcome.success(), "PE 0 of 1\n");
+}
+
+#[test]
+fn the_mpi_launchers_span_two_hosts() {
+    let open_mpi = "--mca plm_rsh_agent /run/remote-shell --mca oob_tcp_if_include eth0 \
+                    --bind-to none -H a:2,b:1 -n 3";
+    let open_mpi_5 = "--prtemca plm_ssh_agent /run/remote-shell --prtemca if_include eth0 \
+                      --bind-to none -H a:2,b:1 -n 3";
+    let mpich = "-launcher rsh -launcher-exec /run/remote-shell -hosts a:2,b:1 -n 3";
+    for (mpi, arguments) in [
+        (Mpi::OpenMpi, open_mpi),
+        (Mpi::OpenMpi5, open_mpi_5),
+        (Mpi::Mpich, mpich),
+    ] {
+        let fixture = repository().join("tests/fixtures/with-two-hosts");
+        // Open MPI 5 puts its own libfabric on the path, but only on the other host.
+        let library = format!(
+            "FARSIDE_LIBFABRIC={}",
+            provided("TEST_LIBFABRIC2").display()
+        );
+        let words = vec![fixture, "env".into(), library.into(), mpi.launcher()];
+        let launcher = Launcher(words).with(arguments);
+        let outcome = launcher.run(&compile(STEPS), "init print neighbours exit=6");
+        assert_eq!(
+            (outcome.status, pe_lines(&outcome)),
+            (6, THREE_PES.into()),
+            "{outcome}"
+        );
+        let on_nodes = |count| {
+            outcome
+                .stdout
+                .matches(&format!("{count} on the node"))
+                .count()
+        };
+        assert_eq!([on_nodes(2), on_nodes(1)], [2, 1], "{outcome}");
+    }
+}
