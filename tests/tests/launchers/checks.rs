@@ -63,8 +63,8 @@ pub struct Launcher(pub Vec<PathBuf>);
 /// The site's MPI.
 #[derive(Clone, Copy)]
 pub enum Mpi {
-    /// The system's, which is 4.1 on Debian 12.
-    OpenMpi,
+    /// The system's Open MPI, which is 4.1 on Debian 12.
+    System,
     OpenMpi5,
     Mpich,
 }
@@ -106,7 +106,7 @@ impl Launcher {
 impl Mpi {
     pub fn launcher(self) -> PathBuf {
         match self {
-            Self::OpenMpi => "mpirun".into(),
+            Self::System => "mpirun".into(),
             Self::OpenMpi5 => provided("TEST_OMPI5").join("bin/mpirun"),
             Self::Mpich => provided("TEST_MPICH").join("bin/mpiexec"),
         }
@@ -122,7 +122,7 @@ impl Mpi {
         let under =
             |variable| ["include", "lib"].map(|d| provided(variable).join(d).display().to_string());
         let [includes, libraries] = match self {
-            Self::OpenMpi => ["--showme:incdirs", "--showme:libdirs"].map(ask),
+            Self::System => ["--showme:incdirs", "--showme:libdirs"].map(ask),
             Self::OpenMpi5 => under("TEST_OMPI5"),
             Self::Mpich => under("TEST_MPICH"),
         };

@@ -13,7 +13,7 @@ fn mpiexec() -> Launcher {
     Launcher::new(Mpi::Mpich.launcher(), "-launcher fork -iface lo -n 3")
 }
 
-checks::run_all!(open_mpi, mpirun(Mpi::OpenMpi), Mpi::OpenMpi);
+checks::run_all!(open_mpi, mpirun(Mpi::System), Mpi::System);
 checks::run_all!(open_mpi_5, mpirun(Mpi::OpenMpi5), Mpi::OpenMpi5);
 checks::run_all!(mpich, mpiexec(), Mpi::Mpich);
 
@@ -48,7 +48,7 @@ fn a_task_that_lost_its_channel_fails_and_does_not_run_alone() {
 fn oshrun_makes_each_task_a_job_of_its_own() {
     let script = format!(r#"exec '{}' -n 1 "$0" init print"#, bin("oshrun").display());
     assert_eq!(
-        pe_lines(&mpirun(Mpi::OpenMpi).run_script(&script)),
+        pe_lines(&mpirun(Mpi::System).run_script(&script)),
         ["PE 0 of 1"; 3]
     );
 }

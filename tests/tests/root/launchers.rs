@@ -10,7 +10,7 @@ fn slurm(command: &str) -> Launcher {
     Launcher::new(repository().join("tests/fixtures/with-slurm"), command)
 }
 
-checks::run_all!(srun_pmix, slurm("srun --mpi=pmix -n 3"), Mpi::OpenMpi);
+checks::run_all!(srun_pmix, slurm("srun --mpi=pmix -n 3"), Mpi::System);
 checks::run_all!(srun_pmi2, slurm("srun --mpi=pmi2 -n 3"), Mpi::Mpich);
 
 #[test]
@@ -66,7 +66,7 @@ fn the_mpi_launchers_span_two_hosts() {
                       --bind-to none -H a:2,b:1 -n 3";
     let mpich = "-launcher rsh -launcher-exec /run/remote-shell -hosts a:2,b:1 -n 3";
     for (mpi, arguments) in [
-        (Mpi::OpenMpi, open_mpi),
+        (Mpi::System, open_mpi),
         (Mpi::OpenMpi5, open_mpi_5),
         (Mpi::Mpich, mpich),
     ] {
