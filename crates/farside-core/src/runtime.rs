@@ -1,6 +1,5 @@
 //! One PE's whole state.
 
-use std::collections::HashMap;
 use std::fmt::Display;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
@@ -9,7 +8,7 @@ use crate::channel::{Engine, ProgressThreads};
 use crate::collective::Tag;
 use crate::job::Job;
 use crate::memory::{NodeMemory, Pool, Symmetric};
-use crate::team::Team;
+use crate::team::{ActiveSets, Team};
 use crate::{Result, Settings, fork};
 
 /// A PE's membership of a job, from [`Runtime::start`] to [`Runtime::finish`].
@@ -26,7 +25,7 @@ pub struct Runtime {
     pub(crate) heap: Mutex<Pool>,
     pub(crate) world: Team,
     pub(crate) shared: Team,
-    pub(crate) active_sets: Mutex<HashMap<u64, Arc<Team>>>,
+    pub(crate) active_sets: ActiveSets,
     pub(crate) settings: Settings,
     /// The PEs that draw on this machine's memory, on all its virtual nodes.
     pub(crate) machine_pes: usize,

@@ -98,7 +98,7 @@ impl Runtime {
             world: Team::form(&engine, Team::WORLD_ID, Members::all(job.n_pes))?,
             shared: Team::form(&engine, Team::SHARED_ID, Members::listed(&job.neighbours))?,
             heap: Mutex::new(memory.heap_pool()),
-            active_sets: Mutex::default(),
+            active_sets: Default::default(),
             node: memory,
             symmetric,
             engine,

@@ -2,7 +2,6 @@
 #![allow(unsafe_code)]
 
 use std::ffi::{c_int, c_long};
-use std::sync::Arc;
 
 use farside_core::{Operator, Runtime, Team};
 
@@ -30,7 +29,7 @@ impl ActiveSet {
         }
     }
 
-    fn team(self, runtime: &Runtime) -> Outcome<Arc<Team>> {
+    fn team(self, runtime: &Runtime) -> Outcome<&Team> {
         if !(0..32).contains(&self.log_stride) {
             refuse!(
                 "logPE_stride is {}, and must be from 0 to 31",
@@ -51,16 +50,16 @@ impl ActiveSet {
     #[inline(never)]
     unsafe fn run(self, call: Call, request: &Request) {
         // SAFETY: the entries' contract.
-        call.or_fail(|runtime| unsafe { request.run(runtime, &*self.team(runtime)?) })
+        call.or_fail(|runtime| unsafe { request.run(runtime, self.team(runtime)?) })
     }
 }
 
 pub fn barrier(call: Call, set: ActiveSet) {
-    call.or_fail(|runtime| Ok(runtime.barrier(&*set.team(runtime)?)?))
+    call.or_fail(|runtime| Ok(runtime.barrier(set.team(runtime)?)?))
 }
 
 pub fn sync(call: Call, set: ActiveSet) {
-    call.or_fail(|runtime| Ok(runtime.sync(&*set.team(runtime)?)?))
+    call.or_fail(|runtime| Ok(runtime.sync(set.team(runtime)?)?))
 }
 
 /// Defines entries: their parameters around the count, and the [`Kind`] that those make.

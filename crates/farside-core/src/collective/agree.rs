@@ -1,7 +1,7 @@
 //! Barriers, and the all-reduce of a few bytes that they and all small collectives are made of.
 
 use super::Tag;
-use super::meeting::NOTE_BYTES;
+use super::draft::draft;
 use super::schedule::{self, Merge};
 use crate::{ErrorKind, Result, Runtime, Team};
 
@@ -51,9 +51,8 @@ impl Runtime {
         combine: impl Fn(&mut [u8], &[u8]),
     ) -> Result<()> {
         self.job.check_member()?;
-        let write =
-            |note: &mut [u8; NOTE_BYTES], value: &[u8]| note[..value.len()].copy_from_slice(value);
-        self.meet(team, tag, write, value, &combine)?;
+        draft!(mine = value);
+        self.meet(team, tag, &mine, value, &combine)?;
         if team.groups() > 1 {
             self.agree_between_groups(team, tag, value, &combine)?;
         }
@@ -71,9 +70,8 @@ impl Runtime {
         if team.seat() == 0 {
             self.reduce_between_leaders(team, tag, value, None, combine)?;
         }
-        let write =
-            |note: &mut [u8; NOTE_BYTES], _: &[u8]| note[..value.len()].copy_from_slice(value);
-        if let Some(meeting) = self.meet(team, tag, write, &mut [], |_, _| {})? {
+        draft!(mine = value);
+        if let Some(meeting) = self.meet(team, tag, &mine, &mut [], |_, _| {})? {
             value.copy_from_slice(&meeting.note(0)[..value.len()]);
         }
         Ok(())

@@ -6,7 +6,8 @@ use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::{Relaxed, Release};
 
 use super::Tag;
-use super::meeting::{Disagreement, Junction, Meeting, NOTE_BYTES, Seat, Waiter, junctions_for};
+use super::draft::Draft;
+use super::meeting::{Disagreement, Junction, Meeting, Seat, Waiter, junctions_for};
 use crate::Result;
 use crate::channel::Engine;
 use crate::memory::{NodeMemory, Workspace};
@@ -74,14 +75,14 @@ impl Board {
 
     /// Holds the next round: see [`Meeting::hold`].
     #[inline(always)]
-    pub(super) fn meet(
-        &self,
+    pub(super) fn meet<'a>(
+        &'a self,
         engine: &Engine,
         tag: Tag,
-        write: impl FnOnce(&mut [u8; NOTE_BYTES], &[u8]),
+        mine: &'a Draft,
         result: &mut [u8],
         combine: impl Fn(&mut [u8], &[u8]),
-    ) -> Result<Meeting<'_>, Disagreement> {
+    ) -> Result<Meeting<'a>, Disagreement> {
         let round = self.round.load(Relaxed).wrapping_add(1);
         self.round.store(round, Relaxed);
         // SAFETY: `set_up` laid the block out so, and it stays while we are among its users.
@@ -95,11 +96,11 @@ impl Board {
                 ),
                 me: self.me,
                 round,
+                mine,
             }
         };
         meeting.hold(
             tag,
-            write,
             result,
             combine,
             &Waiting {

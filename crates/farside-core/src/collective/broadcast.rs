@@ -1,8 +1,8 @@
 //! One member's bytes to all.
 #![allow(unsafe_code)]
 
+use super::draft::{NOTE_BYTES, draft};
 use super::group::slice;
-use super::meeting::NOTE_BYTES;
 use super::{Tag, schedule, segments};
 use crate::rma::copy;
 use crate::{Error, Result, Runtime, Team};
@@ -49,11 +49,14 @@ impl Runtime {
                 return Ok(());
             }
             // The others contribute zeros, so "or" leaves the root's bytes.
-            let mut note = [0; NOTE_BYTES];
-            if is_root {
-                copy::bytes(note.as_mut_ptr(), source, len);
-            }
-            self.agree(team, tag, &mut note[..len], |bytes, more| {
+            draft!(
+                note = if is_root {
+                    slice(source, len)
+                } else {
+                    &[0; NOTE_BYTES][..len]
+                }
+            );
+            self.agree(team, tag, &mut note, |bytes, more| {
                 bytes.iter_mut().zip(more).for_each(|(a, b)| *a |= b)
             })?;
             if !is_root || dest.cast_const() != source {

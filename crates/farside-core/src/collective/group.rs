@@ -2,7 +2,8 @@
 #![allow(unsafe_code)]
 
 use super::Tag;
-use super::meeting::{Meeting, NOTE_BYTES};
+use super::draft::{Draft, NOTE_BYTES, draft};
+use super::meeting::Meeting;
 use crate::memory::Workspace;
 use crate::rma::copy;
 use crate::{ErrorKind, Result, Runtime, Team};
@@ -26,14 +27,14 @@ impl Runtime {
         &self,
         team: &'t Team,
         tag: Tag,
-        write: impl FnOnce(&mut [u8; NOTE_BYTES], &[u8]),
+        mine: &'t Draft,
         result: &mut [u8],
         combine: impl Fn(&mut [u8], &[u8]),
     ) -> Result<Option<Meeting<'t>>> {
         let Some(board) = &team.board else {
             return Ok(None);
         };
-        match board.meet(&self.engine, tag, write, result, combine) {
+        match board.meet(&self.engine, tag, mine, result, combine) {
             Ok(meeting) => Ok(Some(meeting)),
             Err(clash) => {
                 let pes = clash
@@ -49,8 +50,8 @@ impl Runtime {
     }
 
     pub(super) fn sync_group(&self, team: &Team, tag: Tag) -> Result<()> {
-        self.meet(team, tag, |_, _| {}, &mut [], |_, _| {})
-            .map(drop)
+        draft!(nothing =);
+        self.meet(team, tag, &nothing, &mut [], |_, _| {}).map(drop)
     }
 
     /// Makes room for `len` bytes reachable. A stand-in starts with unspecified contents.
@@ -123,15 +124,13 @@ impl Runtime {
         let shown = needs_showing
             .then(|| unsafe { self.show_source(source, len) })
             .transpose()?;
-        let write = |note: &mut [u8; NOTE_BYTES], _: &[u8]| {
-            let location = shown.as_ref().map_or(IN_NOTE, |shown| shown.location);
-            note[..NOTE_HEADER].copy_from_slice(bytemuck::bytes_of(&[location, len as u64]));
-            if shown.is_none() {
-                // SAFETY: the bytes fit the note.
-                unsafe { copy::bytes(note[NOTE_HEADER..].as_mut_ptr(), source, len) };
-            }
-        };
-        let Some(meeting) = self.meet(team, tag, write, &mut [], |_, _| {})? else {
+        let location = shown.as_ref().map_or(IN_NOTE, |shown| shown.location);
+        draft!(mine = &location.to_ne_bytes(), &len.to_ne_bytes());
+        if len <= NOTE_BYTES - NOTE_HEADER {
+            // SAFETY: the caller's duty.
+            mine.push(unsafe { slice(source, len) });
+        }
+        let Some(meeting) = self.meet(team, tag, &mine, &mut [], |_, _| {})? else {
             visit(0, source, len);
             return Ok(());
         };

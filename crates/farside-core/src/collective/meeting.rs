@@ -15,9 +15,8 @@ use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 use loom::{cell::UnsafeCell, sync::atomic::AtomicU32};
 
 use super::Tag;
+use super::draft::{Draft, HEAD, NOTE_BYTES};
 
-/// The most bytes in a note. The first 32 share a cache line with the tag.
-pub(super) const NOTE_BYTES: usize = 480;
 /// The largest group that needs no tree, and the width of the tree.
 const RADIX: usize = if cfg!(loom) { 2 } else { 8 };
 
@@ -66,6 +65,8 @@ pub(super) struct Meeting<'a> {
     pub junctions: &'a [Junction],
     pub me: usize,
     pub round: u32,
+    /// What this member posts. It is read here, since the others pull the posted copy away.
+    pub mine: &'a Draft,
 }
 
 /// How many junctions a group needs.
@@ -81,13 +82,12 @@ pub(super) fn junctions_for(members: usize) -> usize {
 }
 
 impl<'a> Meeting<'a> {
-    /// Holds this round. `write` fills this member's note. Then `result` becomes the first bytes
-    /// of all notes, folded by `combine` in seat order, with the same grouping in every round.
+    /// Holds this round. Then `result` becomes the first bytes of all notes, folded
+    /// by `combine` in seat order, with the same grouping in every round.
     #[inline(always)]
     pub fn hold(
         self,
         tag: Tag,
-        write: impl FnOnce(&mut [u8; NOTE_BYTES], &[u8]),
         result: &mut [u8],
         combine: impl Fn(&mut [u8], &[u8]),
         waiter: &impl Waiter,
@@ -95,8 +95,14 @@ impl<'a> Meeting<'a> {
         let mine = self.slot(self.me);
         // SAFETY: everyone has finished with this slot, as `Seat` explains.
         mine.note.with_mut(|note| unsafe {
-            write(&mut (*note).bytes, result);
-            (*note).tag = tag;
+            let note = &mut *note;
+            if self.mine.len() > HEAD {
+                note.bytes[HEAD..self.mine.len()].copy_from_slice(&self.mine[HEAD..]);
+            }
+            if !self.mine.is_empty() {
+                note.bytes[..HEAD].copy_from_slice(self.mine.head());
+            }
+            note.tag = tag;
         });
         if !self.junctions.is_empty() {
             return self.climb(result, &combine, waiter);
@@ -105,7 +111,6 @@ impl<'a> Meeting<'a> {
         for seat in (0..self.seats.len()).filter(|&seat| seat != self.me) {
             let slot = self.slot(seat);
             waiter.watch(|| slot.round.load(Acquire) == self.round);
-            // Our own slot is left alone: the others are pulling its cache line away.
             let theirs = slot.read().tag;
             if theirs != tag {
                 return Err(Disagreement::between((self.me, tag), (seat, theirs)));
@@ -113,7 +118,7 @@ impl<'a> Meeting<'a> {
         }
         if !result.is_empty() {
             fold(
-                (0..self.seats.len()).map(|seat| self.slot(seat)),
+                (0..self.seats.len()).map(|seat| self.note(seat)),
                 result,
                 &combine,
             );
@@ -123,8 +128,12 @@ impl<'a> Meeting<'a> {
 
     /// What `seat` wrote in this round, which has ended.
     #[inline]
-    pub fn note(&self, seat: usize) -> &'a [u8; NOTE_BYTES] {
-        &self.slot(seat).read().bytes
+    pub fn note(&self, seat: usize) -> &'a [u8] {
+        if seat == self.me {
+            self.mine
+        } else {
+            &self.slot(seat).read().bytes
+        }
     }
 
     fn climb(
@@ -160,7 +169,11 @@ impl<'a> Meeting<'a> {
             if let Some(other) = inputs.clone().map(witness).find(|other| other.1 != tag) {
                 return Err(Disagreement::between((seat, tag), other));
             }
-            fold(inputs.map(slot), result, combine);
+            fold(
+                inputs.map(|input| &slot(input).read().bytes[..]),
+                result,
+                combine,
+            );
             // SAFETY: all readers of this note's last round have since arrived somewhere below
             // the root, and only we are here.
             junction.merged.note.with_mut(|note| unsafe {
@@ -187,12 +200,12 @@ impl<'a> Meeting<'a> {
 
 #[inline(always)]
 fn fold<'a>(
-    slots: impl Iterator<Item = &'a Slot>,
+    notes: impl Iterator<Item = &'a [u8]>,
     result: &mut [u8],
     combine: &impl Fn(&mut [u8], &[u8]),
 ) {
-    for (index, slot) in slots.enumerate() {
-        let bytes = &slot.read().bytes[..result.len()];
+    for (index, note) in notes.enumerate() {
+        let bytes = &note[..result.len()];
         if index == 0 {
             result.copy_from_slice(bytes)
         } else {
@@ -300,17 +313,18 @@ mod loom_tests {
                     let cell = |seat: usize| &data[(round as usize - 1) * members + seat];
                     // SAFETY: loom checks it.
                     cell(me).with_mut(|value| unsafe { *value = round });
+                    crate::collective::draft::draft!(mine = &[round as u8 * (1 << me)]);
                     let meeting = Meeting {
                         seats,
                         junctions,
                         me,
                         round,
+                        mine: &mine,
                     };
-                    let mut sum = [round as u8 * (1 << me)];
+                    let mut sum = [0];
                     meeting
                         .hold(
                             Tag::BARRIER,
-                            |note, sum| note[0] = sum[0],
                             &mut sum,
                             |sum, more| sum[0] += more[0],
                             &Yielding,

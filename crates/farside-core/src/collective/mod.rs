@@ -7,6 +7,7 @@
 mod agree;
 mod board;
 mod broadcast;
+mod draft;
 mod gather;
 mod group;
 mod kernel;

@@ -4,8 +4,8 @@
 
 use std::ops::Range;
 
+use super::draft::{NOTE_BYTES, draft};
 use super::group::slice;
-use super::meeting::NOTE_BYTES;
 use super::{Reduction, Tag, pieces, schedule, segments};
 use crate::rma::copy;
 use crate::{Error, Result, Runtime, Team};
@@ -65,11 +65,10 @@ impl Runtime {
                 .segments()
                 .try_for_each(|task| unsafe { self.reduce_segment(task) });
         }
-        let mut note = [0; NOTE_BYTES];
         // SAFETY: the caller's duty; the note has room.
         unsafe {
-            copy::bytes(note.as_mut_ptr(), source, whole.len);
-            self.agree(team, tag, &mut note[..whole.len], |left, right| {
+            draft!(note = slice(source, whole.len));
+            self.agree(team, tag, &mut note, |left, right| {
                 reduction.combine(left, right)
             })?;
             copy::bytes(dest, note.as_ptr(), whole.len);
@@ -279,11 +278,9 @@ impl Runtime {
                 .as_ref()
                 .map_or(NO_CARRY, |shown| shown.location),
         ];
-        let write = |note: &mut [u8; NOTE_BYTES], _: &[u8]| {
-            note[..size_of_val(&locations)].copy_from_slice(bytemuck::bytes_of(&locations))
-        };
+        draft!(note = bytemuck::bytes_of(&locations));
         let meeting = self
-            .meet(team, tag, write, &mut [], |_, _| {})?
+            .meet(team, tag, &note, &mut [], |_, _| {})?
             .expect("the group has a board");
 
         let seats = meeting.seats.len();

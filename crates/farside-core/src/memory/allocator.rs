@@ -15,6 +15,9 @@ pub(crate) struct Allocator {
     holes: BTreeSet<(usize, usize)>,
     /// The end of the last block.
     top: usize,
+    /// The block freed last, still listed as taken. A loop that allocates and frees a buffer gets
+    /// it back without touching either tree.
+    parked: Option<Range<usize>>,
 }
 
 impl Allocator {
@@ -24,6 +27,7 @@ impl Allocator {
             blocks: BTreeMap::new(),
             holes: BTreeSet::new(),
             top: 0,
+            parked: None,
         }
     }
 
@@ -31,6 +35,13 @@ impl Allocator {
     pub fn allocate(&mut self, size: usize, align: usize) -> Option<Range<usize>> {
         let len = size.max(1).checked_next_multiple_of(UNIT)?;
         let align = align.max(UNIT);
+        if let Some(block) = self
+            .parked
+            .take_if(|block| block.len() == len && block.start & (align - 1) == 0)
+        {
+            return Some(block);
+        }
+        self.release_parked();
         let place = |gap: Range<usize>| {
             let start = gap.start.checked_add(align - 1)? & !(align - 1);
             let end = start.checked_add(len).filter(|&end| end <= gap.end)?;
@@ -55,11 +66,23 @@ impl Allocator {
     /// The block that holds `offset`.
     pub fn block_at(&self, offset: usize) -> Option<Range<usize>> {
         let (&start, &end) = self.blocks.range(..=offset).next_back()?;
-        (offset < end).then_some(start..end)
+        (offset < end && self.parked != Some(start..end)).then_some(start..end)
     }
 
-    /// Frees a block that this allocator gave, and returns the gap that it has become part of.
-    pub fn free(&mut self, block: Range<usize>) -> Range<usize> {
+    /// Frees a block that this allocator gave.
+    pub fn free(&mut self, block: Range<usize>) {
+        self.release_parked();
+        self.parked = Some(block);
+    }
+
+    fn release_parked(&mut self) {
+        if let Some(block) = self.parked.take() {
+            self.release(block);
+        }
+    }
+
+    /// Returns the gap that the block has become part of.
+    fn release(&mut self, block: Range<usize>) -> Range<usize> {
         self.blocks.remove(&block.start);
         let start = self
             .blocks
@@ -82,10 +105,11 @@ impl Allocator {
         let end = block
             .start
             .checked_add(size.max(1).checked_next_multiple_of(UNIT)?)?;
+        self.release_parked();
         if end > self.gap_end(block.end) {
             return None;
         }
-        let gap = self.free(block.clone());
+        let gap = self.release(block.clone());
         self.occupy(gap, block.start..end);
         Some(block.start..end)
     }
@@ -184,8 +208,8 @@ mod tests {
             for block in live {
                 allocator.free(block);
             }
-            prop_assert!(allocator.holes.is_empty());
             prop_assert_eq!(allocator.allocate(UNITS * UNIT, 1), Some(0..UNITS * UNIT));
+            prop_assert!(allocator.holes.is_empty());
         }
     }
 

@@ -1,11 +1,13 @@
 //! Teams: ordered sets of PEs, each with what its collectives need.
 
+mod active_set;
 mod members;
 mod split;
 
 use std::ops::Range;
 use std::sync::atomic::AtomicU64;
 
+pub(crate) use active_set::ActiveSets;
 pub(crate) use members::Members;
 
 use crate::Result;
@@ -129,6 +131,7 @@ impl Team {
 }
 
 /// Folds `value` into a hash, with the finalizer of SplitMix64.
+#[inline]
 pub(crate) fn mix(hash: u64, value: u64) -> u64 {
     let mut bits = (hash.rotate_left(23) ^ value).wrapping_add(0x9e37_79b9_7f4a_7c15);
     bits = (bits ^ (bits >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);

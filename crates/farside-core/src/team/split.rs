@@ -1,11 +1,9 @@
 //! The ways to make a team.
 
-use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::{Members, Team, mix};
 use crate::collective::Tag;
-use crate::sync::lock_ignoring_poison;
 use crate::{Error, Result, Runtime};
 
 impl Runtime {
@@ -79,44 +77,6 @@ impl Runtime {
         self.child(parent, Members::listed(&pes))
     }
 
-    /// The team of the world's PEs `start`, `start + stride`, and so on, made on first use. Only
-    /// its members call this. Calls with different symmetric `anchor`s get different teams, so
-    /// that threads can use them at once.
-    pub fn active_set(
-        &self,
-        start: isize,
-        stride: isize,
-        size: isize,
-        anchor: *const u8,
-    ) -> Result<Arc<Team>> {
-        let (region, offset) = self.locate(anchor as usize, 1)?;
-        let id = [
-            start as u64,
-            stride as u64,
-            size as u64,
-            region.id.into(),
-            offset as u64,
-        ]
-        .into_iter()
-        .fold(0, mix);
-        if let Some(team) = lock_ignoring_poison(&self.active_sets).get(&id) {
-            return Ok(Arc::clone(team));
-        }
-        let members = self
-            .world
-            .members
-            .select(start, stride, size)
-            .ok_or_else(|| no_such_members(&self.world, start, stride, size))?;
-        if members.rank_of(self.pe()).is_none() {
-            return Err(Error::invalid(format!(
-                "this PE is not in the active set of {size} PEs from {start} at stride {stride}"
-            )));
-        }
-        let team = Arc::new(Team::form(&self.engine, id, members)?);
-        lock_ignoring_poison(&self.active_sets).insert(id, Arc::clone(&team));
-        Ok(team)
-    }
-
     /// Every member of `parent` calls this once for each split, so that all count alike.
     fn child(&self, parent: &Team, members: Members) -> Result<Option<Team>> {
         let id = [parent.splits.fetch_add(1, Relaxed), members.pe(0) as u64]
@@ -129,7 +89,7 @@ impl Runtime {
     }
 }
 
-fn no_such_members(parent: &Team, start: isize, stride: isize, size: isize) -> Error {
+pub(super) fn no_such_members(parent: &Team, start: isize, stride: isize, size: isize) -> Error {
     Error::invalid(format!(
         "a team of {} PEs has no {size} distinct PEs from {start} at stride {stride}",
         parent.size
