@@ -2268,6 +2268,46 @@ void shmem_ctx_float_atomic_add(shmem_ctx_t ctx, float *dest, float value, int p
 void shmem_ctx_double_atomic_add(shmem_ctx_t ctx, double *dest, double value, int pe);
 
 /*
+ * Extensions: waits on arrays of short
+ */
+
+void shmem_short_wait_until_all(short *ivars, size_t nelems, const int *status, int cmp, short cmp_value);
+void shmem_ushort_wait_until_all(unsigned short *ivars, size_t nelems, const int *status, int cmp, unsigned short cmp_value);
+
+void shmem_short_wait_until_all_vector(short *ivars, size_t nelems, const int *status, int cmp, const short *cmp_values);
+void shmem_ushort_wait_until_all_vector(unsigned short *ivars, size_t nelems, const int *status, int cmp, const unsigned short *cmp_values);
+
+size_t shmem_short_wait_until_any(short *ivars, size_t nelems, const int *status, int cmp, short cmp_value);
+size_t shmem_ushort_wait_until_any(unsigned short *ivars, size_t nelems, const int *status, int cmp, unsigned short cmp_value);
+
+size_t shmem_short_wait_until_any_vector(short *ivars, size_t nelems, const int *status, int cmp, const short *cmp_values);
+size_t shmem_ushort_wait_until_any_vector(unsigned short *ivars, size_t nelems, const int *status, int cmp, const unsigned short *cmp_values);
+
+size_t shmem_short_wait_until_some(short *ivars, size_t nelems, size_t *indices, const int *status, int cmp, short cmp_value);
+size_t shmem_ushort_wait_until_some(unsigned short *ivars, size_t nelems, size_t *indices, const int *status, int cmp, unsigned short cmp_value);
+
+size_t shmem_short_wait_until_some_vector(short *ivars, size_t nelems, size_t *indices, const int *status, int cmp, const short *cmp_values);
+size_t shmem_ushort_wait_until_some_vector(unsigned short *ivars, size_t nelems, size_t *indices, const int *status, int cmp, const unsigned short *cmp_values);
+
+int shmem_short_test_all(short *ivars, size_t nelems, const int *status, int cmp, short cmp_value);
+int shmem_ushort_test_all(unsigned short *ivars, size_t nelems, const int *status, int cmp, unsigned short cmp_value);
+
+int shmem_short_test_all_vector(short *ivars, size_t nelems, const int *status, int cmp, const short *cmp_values);
+int shmem_ushort_test_all_vector(unsigned short *ivars, size_t nelems, const int *status, int cmp, const unsigned short *cmp_values);
+
+size_t shmem_short_test_any(short *ivars, size_t nelems, const int *status, int cmp, short cmp_value);
+size_t shmem_ushort_test_any(unsigned short *ivars, size_t nelems, const int *status, int cmp, unsigned short cmp_value);
+
+size_t shmem_short_test_any_vector(short *ivars, size_t nelems, const int *status, int cmp, const short *cmp_values);
+size_t shmem_ushort_test_any_vector(unsigned short *ivars, size_t nelems, const int *status, int cmp, const unsigned short *cmp_values);
+
+size_t shmem_short_test_some(short *ivars, size_t nelems, size_t *indices, const int *status, int cmp, short cmp_value);
+size_t shmem_ushort_test_some(unsigned short *ivars, size_t nelems, size_t *indices, const int *status, int cmp, unsigned short cmp_value);
+
+size_t shmem_short_test_some_vector(short *ivars, size_t nelems, size_t *indices, const int *status, int cmp, const short *cmp_values);
+size_t shmem_ushort_test_some_vector(unsigned short *ivars, size_t nelems, size_t *indices, const int *status, int cmp, const unsigned short *cmp_values);
+
+/*
  * Extensions: MPC's spellings of the fixed-width types
  */
 
@@ -3412,6 +3452,8 @@ inline void shmem_wait_until_all(long long *ivars, size_t nelems, const int *sta
 inline void shmem_wait_until_all(unsigned int *ivars, size_t nelems, const int *status, int cmp, unsigned int cmp_value) { return shmem_uint_wait_until_all(ivars, nelems, status, cmp, cmp_value); }
 inline void shmem_wait_until_all(unsigned long *ivars, size_t nelems, const int *status, int cmp, unsigned long cmp_value) { return shmem_ulong_wait_until_all(ivars, nelems, status, cmp, cmp_value); }
 inline void shmem_wait_until_all(unsigned long long *ivars, size_t nelems, const int *status, int cmp, unsigned long long cmp_value) { return shmem_ulonglong_wait_until_all(ivars, nelems, status, cmp, cmp_value); }
+inline void shmem_wait_until_all(short *ivars, size_t nelems, const int *status, int cmp, short cmp_value) { return shmem_short_wait_until_all(ivars, nelems, status, cmp, cmp_value); }
+inline void shmem_wait_until_all(unsigned short *ivars, size_t nelems, const int *status, int cmp, unsigned short cmp_value) { return shmem_ushort_wait_until_all(ivars, nelems, status, cmp, cmp_value); }
 
 inline void shmem_wait_until_all_vector(int *ivars, size_t nelems, const int *status, int cmp, const int *cmp_values) { return shmem_int_wait_until_all_vector(ivars, nelems, status, cmp, cmp_values); }
 inline void shmem_wait_until_all_vector(long *ivars, size_t nelems, const int *status, int cmp, const long *cmp_values) { return shmem_long_wait_until_all_vector(ivars, nelems, status, cmp, cmp_values); }
@@ -3419,6 +3461,8 @@ inline void shmem_wait_until_all_vector(long long *ivars, size_t nelems, const i
 inline void shmem_wait_until_all_vector(unsigned int *ivars, size_t nelems, const int *status, int cmp, const unsigned int *cmp_values) { return shmem_uint_wait_until_all_vector(ivars, nelems, status, cmp, cmp_values); }
 inline void shmem_wait_until_all_vector(unsigned long *ivars, size_t nelems, const int *status, int cmp, const unsigned long *cmp_values) { return shmem_ulong_wait_until_all_vector(ivars, nelems, status, cmp, cmp_values); }
 inline void shmem_wait_until_all_vector(unsigned long long *ivars, size_t nelems, const int *status, int cmp, const unsigned long long *cmp_values) { return shmem_ulonglong_wait_until_all_vector(ivars, nelems, status, cmp, cmp_values); }
+inline void shmem_wait_until_all_vector(short *ivars, size_t nelems, const int *status, int cmp, const short *cmp_values) { return shmem_short_wait_until_all_vector(ivars, nelems, status, cmp, cmp_values); }
+inline void shmem_wait_until_all_vector(unsigned short *ivars, size_t nelems, const int *status, int cmp, const unsigned short *cmp_values) { return shmem_ushort_wait_until_all_vector(ivars, nelems, status, cmp, cmp_values); }
 
 inline size_t shmem_wait_until_any(int *ivars, size_t nelems, const int *status, int cmp, int cmp_value) { return shmem_int_wait_until_any(ivars, nelems, status, cmp, cmp_value); }
 inline size_t shmem_wait_until_any(long *ivars, size_t nelems, const int *status, int cmp, long cmp_value) { return shmem_long_wait_until_any(ivars, nelems, status, cmp, cmp_value); }
@@ -3426,6 +3470,8 @@ inline size_t shmem_wait_until_any(long long *ivars, size_t nelems, const int *s
 inline size_t shmem_wait_until_any(unsigned int *ivars, size_t nelems, const int *status, int cmp, unsigned int cmp_value) { return shmem_uint_wait_until_any(ivars, nelems, status, cmp, cmp_value); }
 inline size_t shmem_wait_until_any(unsigned long *ivars, size_t nelems, const int *status, int cmp, unsigned long cmp_value) { return shmem_ulong_wait_until_any(ivars, nelems, status, cmp, cmp_value); }
 inline size_t shmem_wait_until_any(unsigned long long *ivars, size_t nelems, const int *status, int cmp, unsigned long long cmp_value) { return shmem_ulonglong_wait_until_any(ivars, nelems, status, cmp, cmp_value); }
+inline size_t shmem_wait_until_any(short *ivars, size_t nelems, const int *status, int cmp, short cmp_value) { return shmem_short_wait_until_any(ivars, nelems, status, cmp, cmp_value); }
+inline size_t shmem_wait_until_any(unsigned short *ivars, size_t nelems, const int *status, int cmp, unsigned short cmp_value) { return shmem_ushort_wait_until_any(ivars, nelems, status, cmp, cmp_value); }
 
 inline size_t shmem_wait_until_any_vector(int *ivars, size_t nelems, const int *status, int cmp, const int *cmp_values) { return shmem_int_wait_until_any_vector(ivars, nelems, status, cmp, cmp_values); }
 inline size_t shmem_wait_until_any_vector(long *ivars, size_t nelems, const int *status, int cmp, const long *cmp_values) { return shmem_long_wait_until_any_vector(ivars, nelems, status, cmp, cmp_values); }
@@ -3433,6 +3479,8 @@ inline size_t shmem_wait_until_any_vector(long long *ivars, size_t nelems, const
 inline size_t shmem_wait_until_any_vector(unsigned int *ivars, size_t nelems, const int *status, int cmp, const unsigned int *cmp_values) { return shmem_uint_wait_until_any_vector(ivars, nelems, status, cmp, cmp_values); }
 inline size_t shmem_wait_until_any_vector(unsigned long *ivars, size_t nelems, const int *status, int cmp, const unsigned long *cmp_values) { return shmem_ulong_wait_until_any_vector(ivars, nelems, status, cmp, cmp_values); }
 inline size_t shmem_wait_until_any_vector(unsigned long long *ivars, size_t nelems, const int *status, int cmp, const unsigned long long *cmp_values) { return shmem_ulonglong_wait_until_any_vector(ivars, nelems, status, cmp, cmp_values); }
+inline size_t shmem_wait_until_any_vector(short *ivars, size_t nelems, const int *status, int cmp, const short *cmp_values) { return shmem_short_wait_until_any_vector(ivars, nelems, status, cmp, cmp_values); }
+inline size_t shmem_wait_until_any_vector(unsigned short *ivars, size_t nelems, const int *status, int cmp, const unsigned short *cmp_values) { return shmem_ushort_wait_until_any_vector(ivars, nelems, status, cmp, cmp_values); }
 
 inline size_t shmem_wait_until_some(int *ivars, size_t nelems, size_t *indices, const int *status, int cmp, int cmp_value) { return shmem_int_wait_until_some(ivars, nelems, indices, status, cmp, cmp_value); }
 inline size_t shmem_wait_until_some(long *ivars, size_t nelems, size_t *indices, const int *status, int cmp, long cmp_value) { return shmem_long_wait_until_some(ivars, nelems, indices, status, cmp, cmp_value); }
@@ -3440,6 +3488,8 @@ inline size_t shmem_wait_until_some(long long *ivars, size_t nelems, size_t *ind
 inline size_t shmem_wait_until_some(unsigned int *ivars, size_t nelems, size_t *indices, const int *status, int cmp, unsigned int cmp_value) { return shmem_uint_wait_until_some(ivars, nelems, indices, status, cmp, cmp_value); }
 inline size_t shmem_wait_until_some(unsigned long *ivars, size_t nelems, size_t *indices, const int *status, int cmp, unsigned long cmp_value) { return shmem_ulong_wait_until_some(ivars, nelems, indices, status, cmp, cmp_value); }
 inline size_t shmem_wait_until_some(unsigned long long *ivars, size_t nelems, size_t *indices, const int *status, int cmp, unsigned long long cmp_value) { return shmem_ulonglong_wait_until_some(ivars, nelems, indices, status, cmp, cmp_value); }
+inline size_t shmem_wait_until_some(short *ivars, size_t nelems, size_t *indices, const int *status, int cmp, short cmp_value) { return shmem_short_wait_until_some(ivars, nelems, indices, status, cmp, cmp_value); }
+inline size_t shmem_wait_until_some(unsigned short *ivars, size_t nelems, size_t *indices, const int *status, int cmp, unsigned short cmp_value) { return shmem_ushort_wait_until_some(ivars, nelems, indices, status, cmp, cmp_value); }
 
 inline size_t shmem_wait_until_some_vector(int *ivars, size_t nelems, size_t *indices, const int *status, int cmp, const int *cmp_values) { return shmem_int_wait_until_some_vector(ivars, nelems, indices, status, cmp, cmp_values); }
 inline size_t shmem_wait_until_some_vector(long *ivars, size_t nelems, size_t *indices, const int *status, int cmp, const long *cmp_values) { return shmem_long_wait_until_some_vector(ivars, nelems, indices, status, cmp, cmp_values); }
@@ -3447,6 +3497,8 @@ inline size_t shmem_wait_until_some_vector(long long *ivars, size_t nelems, size
 inline size_t shmem_wait_until_some_vector(unsigned int *ivars, size_t nelems, size_t *indices, const int *status, int cmp, const unsigned int *cmp_values) { return shmem_uint_wait_until_some_vector(ivars, nelems, indices, status, cmp, cmp_values); }
 inline size_t shmem_wait_until_some_vector(unsigned long *ivars, size_t nelems, size_t *indices, const int *status, int cmp, const unsigned long *cmp_values) { return shmem_ulong_wait_until_some_vector(ivars, nelems, indices, status, cmp, cmp_values); }
 inline size_t shmem_wait_until_some_vector(unsigned long long *ivars, size_t nelems, size_t *indices, const int *status, int cmp, const unsigned long long *cmp_values) { return shmem_ulonglong_wait_until_some_vector(ivars, nelems, indices, status, cmp, cmp_values); }
+inline size_t shmem_wait_until_some_vector(short *ivars, size_t nelems, size_t *indices, const int *status, int cmp, const short *cmp_values) { return shmem_short_wait_until_some_vector(ivars, nelems, indices, status, cmp, cmp_values); }
+inline size_t shmem_wait_until_some_vector(unsigned short *ivars, size_t nelems, size_t *indices, const int *status, int cmp, const unsigned short *cmp_values) { return shmem_ushort_wait_until_some_vector(ivars, nelems, indices, status, cmp, cmp_values); }
 
 inline int shmem_test_all(int *ivars, size_t nelems, const int *status, int cmp, int cmp_value) { return shmem_int_test_all(ivars, nelems, status, cmp, cmp_value); }
 inline int shmem_test_all(long *ivars, size_t nelems, const int *status, int cmp, long cmp_value) { return shmem_long_test_all(ivars, nelems, status, cmp, cmp_value); }
@@ -3454,6 +3506,8 @@ inline int shmem_test_all(long long *ivars, size_t nelems, const int *status, in
 inline int shmem_test_all(unsigned int *ivars, size_t nelems, const int *status, int cmp, unsigned int cmp_value) { return shmem_uint_test_all(ivars, nelems, status, cmp, cmp_value); }
 inline int shmem_test_all(unsigned long *ivars, size_t nelems, const int *status, int cmp, unsigned long cmp_value) { return shmem_ulong_test_all(ivars, nelems, status, cmp, cmp_value); }
 inline int shmem_test_all(unsigned long long *ivars, size_t nelems, const int *status, int cmp, unsigned long long cmp_value) { return shmem_ulonglong_test_all(ivars, nelems, status, cmp, cmp_value); }
+inline int shmem_test_all(short *ivars, size_t nelems, const int *status, int cmp, short cmp_value) { return shmem_short_test_all(ivars, nelems, status, cmp, cmp_value); }
+inline int shmem_test_all(unsigned short *ivars, size_t nelems, const int *status, int cmp, unsigned short cmp_value) { return shmem_ushort_test_all(ivars, nelems, status, cmp, cmp_value); }
 
 inline int shmem_test_all_vector(int *ivars, size_t nelems, const int *status, int cmp, const int *cmp_values) { return shmem_int_test_all_vector(ivars, nelems, status, cmp, cmp_values); }
 inline int shmem_test_all_vector(long *ivars, size_t nelems, const int *status, int cmp, const long *cmp_values) { return shmem_long_test_all_vector(ivars, nelems, status, cmp, cmp_values); }
@@ -3461,6 +3515,8 @@ inline int shmem_test_all_vector(long long *ivars, size_t nelems, const int *sta
 inline int shmem_test_all_vector(unsigned int *ivars, size_t nelems, const int *status, int cmp, const unsigned int *cmp_values) { return shmem_uint_test_all_vector(ivars, nelems, status, cmp, cmp_values); }
 inline int shmem_test_all_vector(unsigned long *ivars, size_t nelems, const int *status, int cmp, const unsigned long *cmp_values) { return shmem_ulong_test_all_vector(ivars, nelems, status, cmp, cmp_values); }
 inline int shmem_test_all_vector(unsigned long long *ivars, size_t nelems, const int *status, int cmp, const unsigned long long *cmp_values) { return shmem_ulonglong_test_all_vector(ivars, nelems, status, cmp, cmp_values); }
+inline int shmem_test_all_vector(short *ivars, size_t nelems, const int *status, int cmp, const short *cmp_values) { return shmem_short_test_all_vector(ivars, nelems, status, cmp, cmp_values); }
+inline int shmem_test_all_vector(unsigned short *ivars, size_t nelems, const int *status, int cmp, const unsigned short *cmp_values) { return shmem_ushort_test_all_vector(ivars, nelems, status, cmp, cmp_values); }
 
 inline size_t shmem_test_any(int *ivars, size_t nelems, const int *status, int cmp, int cmp_value) { return shmem_int_test_any(ivars, nelems, status, cmp, cmp_value); }
 inline size_t shmem_test_any(long *ivars, size_t nelems, const int *status, int cmp, long cmp_value) { return shmem_long_test_any(ivars, nelems, status, cmp, cmp_value); }
@@ -3468,6 +3524,8 @@ inline size_t shmem_test_any(long long *ivars, size_t nelems, const int *status,
 inline size_t shmem_test_any(unsigned int *ivars, size_t nelems, const int *status, int cmp, unsigned int cmp_value) { return shmem_uint_test_any(ivars, nelems, status, cmp, cmp_value); }
 inline size_t shmem_test_any(unsigned long *ivars, size_t nelems, const int *status, int cmp, unsigned long cmp_value) { return shmem_ulong_test_any(ivars, nelems, status, cmp, cmp_value); }
 inline size_t shmem_test_any(unsigned long long *ivars, size_t nelems, const int *status, int cmp, unsigned long long cmp_value) { return shmem_ulonglong_test_any(ivars, nelems, status, cmp, cmp_value); }
+inline size_t shmem_test_any(short *ivars, size_t nelems, const int *status, int cmp, short cmp_value) { return shmem_short_test_any(ivars, nelems, status, cmp, cmp_value); }
+inline size_t shmem_test_any(unsigned short *ivars, size_t nelems, const int *status, int cmp, unsigned short cmp_value) { return shmem_ushort_test_any(ivars, nelems, status, cmp, cmp_value); }
 
 inline size_t shmem_test_any_vector(int *ivars, size_t nelems, const int *status, int cmp, const int *cmp_values) { return shmem_int_test_any_vector(ivars, nelems, status, cmp, cmp_values); }
 inline size_t shmem_test_any_vector(long *ivars, size_t nelems, const int *status, int cmp, const long *cmp_values) { return shmem_long_test_any_vector(ivars, nelems, status, cmp, cmp_values); }
@@ -3475,6 +3533,8 @@ inline size_t shmem_test_any_vector(long long *ivars, size_t nelems, const int *
 inline size_t shmem_test_any_vector(unsigned int *ivars, size_t nelems, const int *status, int cmp, const unsigned int *cmp_values) { return shmem_uint_test_any_vector(ivars, nelems, status, cmp, cmp_values); }
 inline size_t shmem_test_any_vector(unsigned long *ivars, size_t nelems, const int *status, int cmp, const unsigned long *cmp_values) { return shmem_ulong_test_any_vector(ivars, nelems, status, cmp, cmp_values); }
 inline size_t shmem_test_any_vector(unsigned long long *ivars, size_t nelems, const int *status, int cmp, const unsigned long long *cmp_values) { return shmem_ulonglong_test_any_vector(ivars, nelems, status, cmp, cmp_values); }
+inline size_t shmem_test_any_vector(short *ivars, size_t nelems, const int *status, int cmp, const short *cmp_values) { return shmem_short_test_any_vector(ivars, nelems, status, cmp, cmp_values); }
+inline size_t shmem_test_any_vector(unsigned short *ivars, size_t nelems, const int *status, int cmp, const unsigned short *cmp_values) { return shmem_ushort_test_any_vector(ivars, nelems, status, cmp, cmp_values); }
 
 inline size_t shmem_test_some(int *ivars, size_t nelems, size_t *indices, const int *status, int cmp, int cmp_value) { return shmem_int_test_some(ivars, nelems, indices, status, cmp, cmp_value); }
 inline size_t shmem_test_some(long *ivars, size_t nelems, size_t *indices, const int *status, int cmp, long cmp_value) { return shmem_long_test_some(ivars, nelems, indices, status, cmp, cmp_value); }
@@ -3482,6 +3542,8 @@ inline size_t shmem_test_some(long long *ivars, size_t nelems, size_t *indices, 
 inline size_t shmem_test_some(unsigned int *ivars, size_t nelems, size_t *indices, const int *status, int cmp, unsigned int cmp_value) { return shmem_uint_test_some(ivars, nelems, indices, status, cmp, cmp_value); }
 inline size_t shmem_test_some(unsigned long *ivars, size_t nelems, size_t *indices, const int *status, int cmp, unsigned long cmp_value) { return shmem_ulong_test_some(ivars, nelems, indices, status, cmp, cmp_value); }
 inline size_t shmem_test_some(unsigned long long *ivars, size_t nelems, size_t *indices, const int *status, int cmp, unsigned long long cmp_value) { return shmem_ulonglong_test_some(ivars, nelems, indices, status, cmp, cmp_value); }
+inline size_t shmem_test_some(short *ivars, size_t nelems, size_t *indices, const int *status, int cmp, short cmp_value) { return shmem_short_test_some(ivars, nelems, indices, status, cmp, cmp_value); }
+inline size_t shmem_test_some(unsigned short *ivars, size_t nelems, size_t *indices, const int *status, int cmp, unsigned short cmp_value) { return shmem_ushort_test_some(ivars, nelems, indices, status, cmp, cmp_value); }
 
 inline size_t shmem_test_some_vector(int *ivars, size_t nelems, size_t *indices, const int *status, int cmp, const int *cmp_values) { return shmem_int_test_some_vector(ivars, nelems, indices, status, cmp, cmp_values); }
 inline size_t shmem_test_some_vector(long *ivars, size_t nelems, size_t *indices, const int *status, int cmp, const long *cmp_values) { return shmem_long_test_some_vector(ivars, nelems, indices, status, cmp, cmp_values); }
@@ -3489,6 +3551,8 @@ inline size_t shmem_test_some_vector(long long *ivars, size_t nelems, size_t *in
 inline size_t shmem_test_some_vector(unsigned int *ivars, size_t nelems, size_t *indices, const int *status, int cmp, const unsigned int *cmp_values) { return shmem_uint_test_some_vector(ivars, nelems, indices, status, cmp, cmp_values); }
 inline size_t shmem_test_some_vector(unsigned long *ivars, size_t nelems, size_t *indices, const int *status, int cmp, const unsigned long *cmp_values) { return shmem_ulong_test_some_vector(ivars, nelems, indices, status, cmp, cmp_values); }
 inline size_t shmem_test_some_vector(unsigned long long *ivars, size_t nelems, size_t *indices, const int *status, int cmp, const unsigned long long *cmp_values) { return shmem_ulonglong_test_some_vector(ivars, nelems, indices, status, cmp, cmp_values); }
+inline size_t shmem_test_some_vector(short *ivars, size_t nelems, size_t *indices, const int *status, int cmp, const short *cmp_values) { return shmem_short_test_some_vector(ivars, nelems, indices, status, cmp, cmp_values); }
+inline size_t shmem_test_some_vector(unsigned short *ivars, size_t nelems, size_t *indices, const int *status, int cmp, const unsigned short *cmp_values) { return shmem_ushort_test_some_vector(ivars, nelems, indices, status, cmp, cmp_values); }
 
 inline int shmem_fetch(const int *source, int pe) { return shmem_int_fetch(source, pe); }
 inline long shmem_fetch(const long *source, int pe) { return shmem_long_fetch(source, pe); }
@@ -3548,7 +3612,7 @@ inline void shmem_add(long long *dest, long long value, int pe) { return shmem_l
 #define FARSIDE_WITH_CTX(types, suffix, ctx, object, ...) types(object, shmem_ctx_, suffix)(ctx, object, __VA_ARGS__)
 #define FARSIDE_MAYBE_CTX(after, types, suffix, ...) after(__VA_ARGS__, FARSIDE_WITH_CTX, FARSIDE_BY_FIRST, ~)(types, suffix, __VA_ARGS__)
 
-#define FARSIDE_TYPES_LIKE_P(object, prefix, suffix) _Generic(*(object), \
+#define FARSIDE_TYPE_LIST_1(object, prefix, suffix) _Generic(*(object), \
     char: prefix##char##suffix, \
     double: prefix##double##suffix, \
     float: prefix##float##suffix, \
@@ -3564,7 +3628,7 @@ inline void shmem_add(long long *dest, long long value, int pe) { return shmem_l
     unsigned long long: prefix##ulonglong##suffix, \
     unsigned short: prefix##ushort##suffix)
 
-#define FARSIDE_TYPES_LIKE_ATOMIC_FETCH(object, prefix, suffix) _Generic(*(object), \
+#define FARSIDE_TYPE_LIST_2(object, prefix, suffix) _Generic(*(object), \
     char: prefix##char##suffix, \
     double: prefix##double##suffix, \
     float: prefix##float##suffix, \
@@ -3579,7 +3643,7 @@ inline void shmem_add(long long *dest, long long value, int pe) { return shmem_l
     unsigned long long: prefix##ulonglong##suffix, \
     unsigned short: prefix##ushort##suffix)
 
-#define FARSIDE_TYPES_LIKE_ATOMIC_FETCH_NBI(object, prefix, suffix) _Generic(*(object), \
+#define FARSIDE_TYPE_LIST_3(object, prefix, suffix) _Generic(*(object), \
     double: prefix##double##suffix, \
     float: prefix##float##suffix, \
     int: prefix##int##suffix, \
@@ -3589,7 +3653,7 @@ inline void shmem_add(long long *dest, long long value, int pe) { return shmem_l
     unsigned long: prefix##ulong##suffix, \
     unsigned long long: prefix##ulonglong##suffix)
 
-#define FARSIDE_TYPES_LIKE_ATOMIC_COMPARE_SWAP_NBI(object, prefix, suffix) _Generic(*(object), \
+#define FARSIDE_TYPE_LIST_4(object, prefix, suffix) _Generic(*(object), \
     int: prefix##int##suffix, \
     long: prefix##long##suffix, \
     long long: prefix##longlong##suffix, \
@@ -3597,14 +3661,14 @@ inline void shmem_add(long long *dest, long long value, int pe) { return shmem_l
     unsigned long: prefix##ulong##suffix, \
     unsigned long long: prefix##ulonglong##suffix)
 
-#define FARSIDE_TYPES_LIKE_ATOMIC_AND(object, prefix, suffix) _Generic(*(object), \
+#define FARSIDE_TYPE_LIST_5(object, prefix, suffix) _Generic(*(object), \
     int32_t: prefix##int32##suffix, \
     int64_t: prefix##int64##suffix, \
     unsigned int: prefix##uint##suffix, \
     unsigned long: prefix##ulong##suffix, \
     unsigned long long: prefix##ulonglong##suffix)
 
-#define FARSIDE_TYPES_LIKE_AND_REDUCE(object, prefix, suffix) _Generic(*(object), \
+#define FARSIDE_TYPE_LIST_6(object, prefix, suffix) _Generic(*(object), \
     int16_t: prefix##int16##suffix, \
     int32_t: prefix##int32##suffix, \
     int64_t: prefix##int64##suffix, \
@@ -3615,7 +3679,7 @@ inline void shmem_add(long long *dest, long long value, int pe) { return shmem_l
     unsigned long long: prefix##ulonglong##suffix, \
     unsigned short: prefix##ushort##suffix)
 
-#define FARSIDE_TYPES_LIKE_SUM_REDUCE(object, prefix, suffix) _Generic(*(object), \
+#define FARSIDE_TYPE_LIST_7(object, prefix, suffix) _Generic(*(object), \
     char: prefix##char##suffix, \
     farside_complexd: prefix##complexd##suffix, \
     farside_complexf: prefix##complexf##suffix, \
@@ -3633,7 +3697,7 @@ inline void shmem_add(long long *dest, long long value, int pe) { return shmem_l
     unsigned long long: prefix##ulonglong##suffix, \
     unsigned short: prefix##ushort##suffix)
 
-#define FARSIDE_TYPES_LIKE_WAIT_UNTIL(object, prefix, suffix) _Generic(*(object), \
+#define FARSIDE_TYPE_LIST_8(object, prefix, suffix) _Generic(*(object), \
     int: prefix##int##suffix, \
     long: prefix##long##suffix, \
     long long: prefix##longlong##suffix, \
@@ -3643,88 +3707,88 @@ inline void shmem_add(long long *dest, long long value, int pe) { return shmem_l
     unsigned long long: prefix##ulonglong##suffix, \
     unsigned short: prefix##ushort##suffix)
 
-#define FARSIDE_TYPES_LIKE_FETCH(object, prefix, suffix) _Generic(*(object), \
+#define FARSIDE_TYPE_LIST_9(object, prefix, suffix) _Generic(*(object), \
     double: prefix##double##suffix, \
     float: prefix##float##suffix, \
     int: prefix##int##suffix, \
     long: prefix##long##suffix, \
     long long: prefix##longlong##suffix)
 
-#define FARSIDE_TYPES_LIKE_CSWAP(object, prefix, suffix) _Generic(*(object), \
+#define FARSIDE_TYPE_LIST_10(object, prefix, suffix) _Generic(*(object), \
     int: prefix##int##suffix, \
     long: prefix##long##suffix, \
     long long: prefix##longlong##suffix)
 
-#define shmem_p(...) FARSIDE_MAYBE_CTX(FARSIDE_AFTER_4, FARSIDE_TYPES_LIKE_P, _p, __VA_ARGS__)
-#define shmem_g(...) FARSIDE_MAYBE_CTX(FARSIDE_AFTER_3, FARSIDE_TYPES_LIKE_P, _g, __VA_ARGS__)
-#define shmem_put(...) FARSIDE_MAYBE_CTX(FARSIDE_AFTER_5, FARSIDE_TYPES_LIKE_P, _put, __VA_ARGS__)
-#define shmem_get(...) FARSIDE_MAYBE_CTX(FARSIDE_AFTER_5, FARSIDE_TYPES_LIKE_P, _get, __VA_ARGS__)
-#define shmem_put_nbi(...) FARSIDE_MAYBE_CTX(FARSIDE_AFTER_5, FARSIDE_TYPES_LIKE_P, _put_nbi, __VA_ARGS__)
-#define shmem_get_nbi(...) FARSIDE_MAYBE_CTX(FARSIDE_AFTER_5, FARSIDE_TYPES_LIKE_P, _get_nbi, __VA_ARGS__)
-#define shmem_iput(...) FARSIDE_MAYBE_CTX(FARSIDE_AFTER_7, FARSIDE_TYPES_LIKE_P, _iput, __VA_ARGS__)
-#define shmem_iget(...) FARSIDE_MAYBE_CTX(FARSIDE_AFTER_7, FARSIDE_TYPES_LIKE_P, _iget, __VA_ARGS__)
-#define shmem_ibput(...) FARSIDE_MAYBE_CTX(FARSIDE_AFTER_8, FARSIDE_TYPES_LIKE_P, _ibput, __VA_ARGS__)
-#define shmem_ibget(...) FARSIDE_MAYBE_CTX(FARSIDE_AFTER_8, FARSIDE_TYPES_LIKE_P, _ibget, __VA_ARGS__)
-#define shmem_atomic_fetch(...) FARSIDE_MAYBE_CTX(FARSIDE_AFTER_3, FARSIDE_TYPES_LIKE_ATOMIC_FETCH, _atomic_fetch, __VA_ARGS__)
-#define shmem_atomic_set(...) FARSIDE_MAYBE_CTX(FARSIDE_AFTER_4, FARSIDE_TYPES_LIKE_ATOMIC_FETCH, _atomic_set, __VA_ARGS__)
-#define shmem_atomic_swap(...) FARSIDE_MAYBE_CTX(FARSIDE_AFTER_4, FARSIDE_TYPES_LIKE_ATOMIC_FETCH, _atomic_swap, __VA_ARGS__)
-#define shmem_atomic_fetch_nbi(...) FARSIDE_MAYBE_CTX(FARSIDE_AFTER_4, FARSIDE_TYPES_LIKE_ATOMIC_FETCH_NBI, _atomic_fetch_nbi, __VA_ARGS__)
-#define shmem_atomic_swap_nbi(...) FARSIDE_MAYBE_CTX(FARSIDE_AFTER_5, FARSIDE_TYPES_LIKE_ATOMIC_FETCH_NBI, _atomic_swap_nbi, __VA_ARGS__)
-#define shmem_atomic_compare_swap(...) FARSIDE_MAYBE_CTX(FARSIDE_AFTER_5, FARSIDE_TYPES_LIKE_ATOMIC_FETCH, _atomic_compare_swap, __VA_ARGS__)
-#define shmem_atomic_fetch_inc(...) FARSIDE_MAYBE_CTX(FARSIDE_AFTER_3, FARSIDE_TYPES_LIKE_ATOMIC_FETCH, _atomic_fetch_inc, __VA_ARGS__)
-#define shmem_atomic_inc(...) FARSIDE_MAYBE_CTX(FARSIDE_AFTER_3, FARSIDE_TYPES_LIKE_ATOMIC_FETCH, _atomic_inc, __VA_ARGS__)
-#define shmem_atomic_fetch_add(...) FARSIDE_MAYBE_CTX(FARSIDE_AFTER_4, FARSIDE_TYPES_LIKE_ATOMIC_FETCH, _atomic_fetch_add, __VA_ARGS__)
-#define shmem_atomic_add(...) FARSIDE_MAYBE_CTX(FARSIDE_AFTER_4, FARSIDE_TYPES_LIKE_ATOMIC_FETCH, _atomic_add, __VA_ARGS__)
-#define shmem_atomic_compare_swap_nbi(...) FARSIDE_MAYBE_CTX(FARSIDE_AFTER_6, FARSIDE_TYPES_LIKE_ATOMIC_COMPARE_SWAP_NBI, _atomic_compare_swap_nbi, __VA_ARGS__)
-#define shmem_atomic_fetch_inc_nbi(...) FARSIDE_MAYBE_CTX(FARSIDE_AFTER_4, FARSIDE_TYPES_LIKE_ATOMIC_COMPARE_SWAP_NBI, _atomic_fetch_inc_nbi, __VA_ARGS__)
-#define shmem_atomic_fetch_add_nbi(...) FARSIDE_MAYBE_CTX(FARSIDE_AFTER_5, FARSIDE_TYPES_LIKE_ATOMIC_COMPARE_SWAP_NBI, _atomic_fetch_add_nbi, __VA_ARGS__)
-#define shmem_atomic_and(...) FARSIDE_MAYBE_CTX(FARSIDE_AFTER_4, FARSIDE_TYPES_LIKE_ATOMIC_AND, _atomic_and, __VA_ARGS__)
-#define shmem_atomic_or(...) FARSIDE_MAYBE_CTX(FARSIDE_AFTER_4, FARSIDE_TYPES_LIKE_ATOMIC_AND, _atomic_or, __VA_ARGS__)
-#define shmem_atomic_xor(...) FARSIDE_MAYBE_CTX(FARSIDE_AFTER_4, FARSIDE_TYPES_LIKE_ATOMIC_AND, _atomic_xor, __VA_ARGS__)
-#define shmem_atomic_fetch_and(...) FARSIDE_MAYBE_CTX(FARSIDE_AFTER_4, FARSIDE_TYPES_LIKE_ATOMIC_AND, _atomic_fetch_and, __VA_ARGS__)
-#define shmem_atomic_fetch_or(...) FARSIDE_MAYBE_CTX(FARSIDE_AFTER_4, FARSIDE_TYPES_LIKE_ATOMIC_AND, _atomic_fetch_or, __VA_ARGS__)
-#define shmem_atomic_fetch_xor(...) FARSIDE_MAYBE_CTX(FARSIDE_AFTER_4, FARSIDE_TYPES_LIKE_ATOMIC_AND, _atomic_fetch_xor, __VA_ARGS__)
-#define shmem_atomic_fetch_and_nbi(...) FARSIDE_MAYBE_CTX(FARSIDE_AFTER_5, FARSIDE_TYPES_LIKE_ATOMIC_AND, _atomic_fetch_and_nbi, __VA_ARGS__)
-#define shmem_atomic_fetch_or_nbi(...) FARSIDE_MAYBE_CTX(FARSIDE_AFTER_5, FARSIDE_TYPES_LIKE_ATOMIC_AND, _atomic_fetch_or_nbi, __VA_ARGS__)
-#define shmem_atomic_fetch_xor_nbi(...) FARSIDE_MAYBE_CTX(FARSIDE_AFTER_5, FARSIDE_TYPES_LIKE_ATOMIC_AND, _atomic_fetch_xor_nbi, __VA_ARGS__)
-#define shmem_put_signal(...) FARSIDE_MAYBE_CTX(FARSIDE_AFTER_8, FARSIDE_TYPES_LIKE_P, _put_signal, __VA_ARGS__)
-#define shmem_put_signal_nbi(...) FARSIDE_MAYBE_CTX(FARSIDE_AFTER_8, FARSIDE_TYPES_LIKE_P, _put_signal_nbi, __VA_ARGS__)
-#define shmem_broadcast(...) FARSIDE_BY_SECOND(FARSIDE_TYPES_LIKE_P, _broadcast, __VA_ARGS__)
-#define shmem_collect(...) FARSIDE_BY_SECOND(FARSIDE_TYPES_LIKE_P, _collect, __VA_ARGS__)
-#define shmem_fcollect(...) FARSIDE_BY_SECOND(FARSIDE_TYPES_LIKE_P, _fcollect, __VA_ARGS__)
-#define shmem_alltoall(...) FARSIDE_BY_SECOND(FARSIDE_TYPES_LIKE_P, _alltoall, __VA_ARGS__)
-#define shmem_alltoalls(...) FARSIDE_BY_SECOND(FARSIDE_TYPES_LIKE_P, _alltoalls, __VA_ARGS__)
-#define shmem_and_reduce(...) FARSIDE_BY_SECOND(FARSIDE_TYPES_LIKE_AND_REDUCE, _and_reduce, __VA_ARGS__)
-#define shmem_or_reduce(...) FARSIDE_BY_SECOND(FARSIDE_TYPES_LIKE_AND_REDUCE, _or_reduce, __VA_ARGS__)
-#define shmem_xor_reduce(...) FARSIDE_BY_SECOND(FARSIDE_TYPES_LIKE_AND_REDUCE, _xor_reduce, __VA_ARGS__)
-#define shmem_max_reduce(...) FARSIDE_BY_SECOND(FARSIDE_TYPES_LIKE_P, _max_reduce, __VA_ARGS__)
-#define shmem_min_reduce(...) FARSIDE_BY_SECOND(FARSIDE_TYPES_LIKE_P, _min_reduce, __VA_ARGS__)
-#define shmem_sum_reduce(...) FARSIDE_BY_SECOND(FARSIDE_TYPES_LIKE_SUM_REDUCE, _sum_reduce, __VA_ARGS__)
-#define shmem_prod_reduce(...) FARSIDE_BY_SECOND(FARSIDE_TYPES_LIKE_SUM_REDUCE, _prod_reduce, __VA_ARGS__)
-#define shmem_sum_inscan(...) FARSIDE_BY_SECOND(FARSIDE_TYPES_LIKE_SUM_REDUCE, _sum_inscan, __VA_ARGS__)
-#define shmem_sum_exscan(...) FARSIDE_BY_SECOND(FARSIDE_TYPES_LIKE_SUM_REDUCE, _sum_exscan, __VA_ARGS__)
-#define shmem_wait_until(...) FARSIDE_BY_FIRST(FARSIDE_TYPES_LIKE_WAIT_UNTIL, _wait_until, __VA_ARGS__)
-#define shmem_test(...) FARSIDE_BY_FIRST(FARSIDE_TYPES_LIKE_WAIT_UNTIL, _test, __VA_ARGS__)
-#define shmem_wait_until_all(...) FARSIDE_BY_FIRST(FARSIDE_TYPES_LIKE_ATOMIC_COMPARE_SWAP_NBI, _wait_until_all, __VA_ARGS__)
-#define shmem_wait_until_all_vector(...) FARSIDE_BY_FIRST(FARSIDE_TYPES_LIKE_ATOMIC_COMPARE_SWAP_NBI, _wait_until_all_vector, __VA_ARGS__)
-#define shmem_wait_until_any(...) FARSIDE_BY_FIRST(FARSIDE_TYPES_LIKE_ATOMIC_COMPARE_SWAP_NBI, _wait_until_any, __VA_ARGS__)
-#define shmem_wait_until_any_vector(...) FARSIDE_BY_FIRST(FARSIDE_TYPES_LIKE_ATOMIC_COMPARE_SWAP_NBI, _wait_until_any_vector, __VA_ARGS__)
-#define shmem_wait_until_some(...) FARSIDE_BY_FIRST(FARSIDE_TYPES_LIKE_ATOMIC_COMPARE_SWAP_NBI, _wait_until_some, __VA_ARGS__)
-#define shmem_wait_until_some_vector(...) FARSIDE_BY_FIRST(FARSIDE_TYPES_LIKE_ATOMIC_COMPARE_SWAP_NBI, _wait_until_some_vector, __VA_ARGS__)
-#define shmem_test_all(...) FARSIDE_BY_FIRST(FARSIDE_TYPES_LIKE_ATOMIC_COMPARE_SWAP_NBI, _test_all, __VA_ARGS__)
-#define shmem_test_all_vector(...) FARSIDE_BY_FIRST(FARSIDE_TYPES_LIKE_ATOMIC_COMPARE_SWAP_NBI, _test_all_vector, __VA_ARGS__)
-#define shmem_test_any(...) FARSIDE_BY_FIRST(FARSIDE_TYPES_LIKE_ATOMIC_COMPARE_SWAP_NBI, _test_any, __VA_ARGS__)
-#define shmem_test_any_vector(...) FARSIDE_BY_FIRST(FARSIDE_TYPES_LIKE_ATOMIC_COMPARE_SWAP_NBI, _test_any_vector, __VA_ARGS__)
-#define shmem_test_some(...) FARSIDE_BY_FIRST(FARSIDE_TYPES_LIKE_ATOMIC_COMPARE_SWAP_NBI, _test_some, __VA_ARGS__)
-#define shmem_test_some_vector(...) FARSIDE_BY_FIRST(FARSIDE_TYPES_LIKE_ATOMIC_COMPARE_SWAP_NBI, _test_some_vector, __VA_ARGS__)
-#define shmem_fetch(...) FARSIDE_BY_FIRST(FARSIDE_TYPES_LIKE_FETCH, _fetch, __VA_ARGS__)
-#define shmem_set(...) FARSIDE_BY_FIRST(FARSIDE_TYPES_LIKE_FETCH, _set, __VA_ARGS__)
-#define shmem_swap(...) FARSIDE_BY_FIRST(FARSIDE_TYPES_LIKE_FETCH, _swap, __VA_ARGS__)
-#define shmem_cswap(...) FARSIDE_BY_FIRST(FARSIDE_TYPES_LIKE_CSWAP, _cswap, __VA_ARGS__)
-#define shmem_finc(...) FARSIDE_BY_FIRST(FARSIDE_TYPES_LIKE_CSWAP, _finc, __VA_ARGS__)
-#define shmem_inc(...) FARSIDE_BY_FIRST(FARSIDE_TYPES_LIKE_CSWAP, _inc, __VA_ARGS__)
-#define shmem_fadd(...) FARSIDE_BY_FIRST(FARSIDE_TYPES_LIKE_CSWAP, _fadd, __VA_ARGS__)
-#define shmem_add(...) FARSIDE_BY_FIRST(FARSIDE_TYPES_LIKE_CSWAP, _add, __VA_ARGS__)
+#define shmem_p(...) FARSIDE_MAYBE_CTX(FARSIDE_AFTER_4, FARSIDE_TYPE_LIST_1, _p, __VA_ARGS__)
+#define shmem_g(...) FARSIDE_MAYBE_CTX(FARSIDE_AFTER_3, FARSIDE_TYPE_LIST_1, _g, __VA_ARGS__)
+#define shmem_put(...) FARSIDE_MAYBE_CTX(FARSIDE_AFTER_5, FARSIDE_TYPE_LIST_1, _put, __VA_ARGS__)
+#define shmem_get(...) FARSIDE_MAYBE_CTX(FARSIDE_AFTER_5, FARSIDE_TYPE_LIST_1, _get, __VA_ARGS__)
+#define shmem_put_nbi(...) FARSIDE_MAYBE_CTX(FARSIDE_AFTER_5, FARSIDE_TYPE_LIST_1, _put_nbi, __VA_ARGS__)
+#define shmem_get_nbi(...) FARSIDE_MAYBE_CTX(FARSIDE_AFTER_5, FARSIDE_TYPE_LIST_1, _get_nbi, __VA_ARGS__)
+#define shmem_iput(...) FARSIDE_MAYBE_CTX(FARSIDE_AFTER_7, FARSIDE_TYPE_LIST_1, _iput, __VA_ARGS__)
+#define shmem_iget(...) FARSIDE_MAYBE_CTX(FARSIDE_AFTER_7, FARSIDE_TYPE_LIST_1, _iget, __VA_ARGS__)
+#define shmem_ibput(...) FARSIDE_MAYBE_CTX(FARSIDE_AFTER_8, FARSIDE_TYPE_LIST_1, _ibput, __VA_ARGS__)
+#define shmem_ibget(...) FARSIDE_MAYBE_CTX(FARSIDE_AFTER_8, FARSIDE_TYPE_LIST_1, _ibget, __VA_ARGS__)
+#define shmem_atomic_fetch(...) FARSIDE_MAYBE_CTX(FARSIDE_AFTER_3, FARSIDE_TYPE_LIST_2, _atomic_fetch, __VA_ARGS__)
+#define shmem_atomic_set(...) FARSIDE_MAYBE_CTX(FARSIDE_AFTER_4, FARSIDE_TYPE_LIST_2, _atomic_set, __VA_ARGS__)
+#define shmem_atomic_swap(...) FARSIDE_MAYBE_CTX(FARSIDE_AFTER_4, FARSIDE_TYPE_LIST_2, _atomic_swap, __VA_ARGS__)
+#define shmem_atomic_fetch_nbi(...) FARSIDE_MAYBE_CTX(FARSIDE_AFTER_4, FARSIDE_TYPE_LIST_3, _atomic_fetch_nbi, __VA_ARGS__)
+#define shmem_atomic_swap_nbi(...) FARSIDE_MAYBE_CTX(FARSIDE_AFTER_5, FARSIDE_TYPE_LIST_3, _atomic_swap_nbi, __VA_ARGS__)
+#define shmem_atomic_compare_swap(...) FARSIDE_MAYBE_CTX(FARSIDE_AFTER_5, FARSIDE_TYPE_LIST_2, _atomic_compare_swap, __VA_ARGS__)
+#define shmem_atomic_fetch_inc(...) FARSIDE_MAYBE_CTX(FARSIDE_AFTER_3, FARSIDE_TYPE_LIST_2, _atomic_fetch_inc, __VA_ARGS__)
+#define shmem_atomic_inc(...) FARSIDE_MAYBE_CTX(FARSIDE_AFTER_3, FARSIDE_TYPE_LIST_2, _atomic_inc, __VA_ARGS__)
+#define shmem_atomic_fetch_add(...) FARSIDE_MAYBE_CTX(FARSIDE_AFTER_4, FARSIDE_TYPE_LIST_2, _atomic_fetch_add, __VA_ARGS__)
+#define shmem_atomic_add(...) FARSIDE_MAYBE_CTX(FARSIDE_AFTER_4, FARSIDE_TYPE_LIST_2, _atomic_add, __VA_ARGS__)
+#define shmem_atomic_compare_swap_nbi(...) FARSIDE_MAYBE_CTX(FARSIDE_AFTER_6, FARSIDE_TYPE_LIST_4, _atomic_compare_swap_nbi, __VA_ARGS__)
+#define shmem_atomic_fetch_inc_nbi(...) FARSIDE_MAYBE_CTX(FARSIDE_AFTER_4, FARSIDE_TYPE_LIST_4, _atomic_fetch_inc_nbi, __VA_ARGS__)
+#define shmem_atomic_fetch_add_nbi(...) FARSIDE_MAYBE_CTX(FARSIDE_AFTER_5, FARSIDE_TYPE_LIST_4, _atomic_fetch_add_nbi, __VA_ARGS__)
+#define shmem_atomic_and(...) FARSIDE_MAYBE_CTX(FARSIDE_AFTER_4, FARSIDE_TYPE_LIST_5, _atomic_and, __VA_ARGS__)
+#define shmem_atomic_or(...) FARSIDE_MAYBE_CTX(FARSIDE_AFTER_4, FARSIDE_TYPE_LIST_5, _atomic_or, __VA_ARGS__)
+#define shmem_atomic_xor(...) FARSIDE_MAYBE_CTX(FARSIDE_AFTER_4, FARSIDE_TYPE_LIST_5, _atomic_xor, __VA_ARGS__)
+#define shmem_atomic_fetch_and(...) FARSIDE_MAYBE_CTX(FARSIDE_AFTER_4, FARSIDE_TYPE_LIST_5, _atomic_fetch_and, __VA_ARGS__)
+#define shmem_atomic_fetch_or(...) FARSIDE_MAYBE_CTX(FARSIDE_AFTER_4, FARSIDE_TYPE_LIST_5, _atomic_fetch_or, __VA_ARGS__)
+#define shmem_atomic_fetch_xor(...) FARSIDE_MAYBE_CTX(FARSIDE_AFTER_4, FARSIDE_TYPE_LIST_5, _atomic_fetch_xor, __VA_ARGS__)
+#define shmem_atomic_fetch_and_nbi(...) FARSIDE_MAYBE_CTX(FARSIDE_AFTER_5, FARSIDE_TYPE_LIST_5, _atomic_fetch_and_nbi, __VA_ARGS__)
+#define shmem_atomic_fetch_or_nbi(...) FARSIDE_MAYBE_CTX(FARSIDE_AFTER_5, FARSIDE_TYPE_LIST_5, _atomic_fetch_or_nbi, __VA_ARGS__)
+#define shmem_atomic_fetch_xor_nbi(...) FARSIDE_MAYBE_CTX(FARSIDE_AFTER_5, FARSIDE_TYPE_LIST_5, _atomic_fetch_xor_nbi, __VA_ARGS__)
+#define shmem_put_signal(...) FARSIDE_MAYBE_CTX(FARSIDE_AFTER_8, FARSIDE_TYPE_LIST_1, _put_signal, __VA_ARGS__)
+#define shmem_put_signal_nbi(...) FARSIDE_MAYBE_CTX(FARSIDE_AFTER_8, FARSIDE_TYPE_LIST_1, _put_signal_nbi, __VA_ARGS__)
+#define shmem_broadcast(...) FARSIDE_BY_SECOND(FARSIDE_TYPE_LIST_1, _broadcast, __VA_ARGS__)
+#define shmem_collect(...) FARSIDE_BY_SECOND(FARSIDE_TYPE_LIST_1, _collect, __VA_ARGS__)
+#define shmem_fcollect(...) FARSIDE_BY_SECOND(FARSIDE_TYPE_LIST_1, _fcollect, __VA_ARGS__)
+#define shmem_alltoall(...) FARSIDE_BY_SECOND(FARSIDE_TYPE_LIST_1, _alltoall, __VA_ARGS__)
+#define shmem_alltoalls(...) FARSIDE_BY_SECOND(FARSIDE_TYPE_LIST_1, _alltoalls, __VA_ARGS__)
+#define shmem_and_reduce(...) FARSIDE_BY_SECOND(FARSIDE_TYPE_LIST_6, _and_reduce, __VA_ARGS__)
+#define shmem_or_reduce(...) FARSIDE_BY_SECOND(FARSIDE_TYPE_LIST_6, _or_reduce, __VA_ARGS__)
+#define shmem_xor_reduce(...) FARSIDE_BY_SECOND(FARSIDE_TYPE_LIST_6, _xor_reduce, __VA_ARGS__)
+#define shmem_max_reduce(...) FARSIDE_BY_SECOND(FARSIDE_TYPE_LIST_1, _max_reduce, __VA_ARGS__)
+#define shmem_min_reduce(...) FARSIDE_BY_SECOND(FARSIDE_TYPE_LIST_1, _min_reduce, __VA_ARGS__)
+#define shmem_sum_reduce(...) FARSIDE_BY_SECOND(FARSIDE_TYPE_LIST_7, _sum_reduce, __VA_ARGS__)
+#define shmem_prod_reduce(...) FARSIDE_BY_SECOND(FARSIDE_TYPE_LIST_7, _prod_reduce, __VA_ARGS__)
+#define shmem_sum_inscan(...) FARSIDE_BY_SECOND(FARSIDE_TYPE_LIST_7, _sum_inscan, __VA_ARGS__)
+#define shmem_sum_exscan(...) FARSIDE_BY_SECOND(FARSIDE_TYPE_LIST_7, _sum_exscan, __VA_ARGS__)
+#define shmem_wait_until(...) FARSIDE_BY_FIRST(FARSIDE_TYPE_LIST_8, _wait_until, __VA_ARGS__)
+#define shmem_test(...) FARSIDE_BY_FIRST(FARSIDE_TYPE_LIST_8, _test, __VA_ARGS__)
+#define shmem_wait_until_all(...) FARSIDE_BY_FIRST(FARSIDE_TYPE_LIST_8, _wait_until_all, __VA_ARGS__)
+#define shmem_wait_until_all_vector(...) FARSIDE_BY_FIRST(FARSIDE_TYPE_LIST_8, _wait_until_all_vector, __VA_ARGS__)
+#define shmem_wait_until_any(...) FARSIDE_BY_FIRST(FARSIDE_TYPE_LIST_8, _wait_until_any, __VA_ARGS__)
+#define shmem_wait_until_any_vector(...) FARSIDE_BY_FIRST(FARSIDE_TYPE_LIST_8, _wait_until_any_vector, __VA_ARGS__)
+#define shmem_wait_until_some(...) FARSIDE_BY_FIRST(FARSIDE_TYPE_LIST_8, _wait_until_some, __VA_ARGS__)
+#define shmem_wait_until_some_vector(...) FARSIDE_BY_FIRST(FARSIDE_TYPE_LIST_8, _wait_until_some_vector, __VA_ARGS__)
+#define shmem_test_all(...) FARSIDE_BY_FIRST(FARSIDE_TYPE_LIST_8, _test_all, __VA_ARGS__)
+#define shmem_test_all_vector(...) FARSIDE_BY_FIRST(FARSIDE_TYPE_LIST_8, _test_all_vector, __VA_ARGS__)
+#define shmem_test_any(...) FARSIDE_BY_FIRST(FARSIDE_TYPE_LIST_8, _test_any, __VA_ARGS__)
+#define shmem_test_any_vector(...) FARSIDE_BY_FIRST(FARSIDE_TYPE_LIST_8, _test_any_vector, __VA_ARGS__)
+#define shmem_test_some(...) FARSIDE_BY_FIRST(FARSIDE_TYPE_LIST_8, _test_some, __VA_ARGS__)
+#define shmem_test_some_vector(...) FARSIDE_BY_FIRST(FARSIDE_TYPE_LIST_8, _test_some_vector, __VA_ARGS__)
+#define shmem_fetch(...) FARSIDE_BY_FIRST(FARSIDE_TYPE_LIST_9, _fetch, __VA_ARGS__)
+#define shmem_set(...) FARSIDE_BY_FIRST(FARSIDE_TYPE_LIST_9, _set, __VA_ARGS__)
+#define shmem_swap(...) FARSIDE_BY_FIRST(FARSIDE_TYPE_LIST_9, _swap, __VA_ARGS__)
+#define shmem_cswap(...) FARSIDE_BY_FIRST(FARSIDE_TYPE_LIST_10, _cswap, __VA_ARGS__)
+#define shmem_finc(...) FARSIDE_BY_FIRST(FARSIDE_TYPE_LIST_10, _finc, __VA_ARGS__)
+#define shmem_inc(...) FARSIDE_BY_FIRST(FARSIDE_TYPE_LIST_10, _inc, __VA_ARGS__)
+#define shmem_fadd(...) FARSIDE_BY_FIRST(FARSIDE_TYPE_LIST_10, _fadd, __VA_ARGS__)
+#define shmem_add(...) FARSIDE_BY_FIRST(FARSIDE_TYPE_LIST_10, _add, __VA_ARGS__)
 
 #endif
 

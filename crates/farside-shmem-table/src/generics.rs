@@ -57,7 +57,7 @@ pub(crate) fn c11_macros() -> String {
         let selector = match known.iter().find(|(list, _)| *list == types) {
             Some((_, selector)) => selector.clone(),
             None => {
-                let selector = format!("FARSIDE_TYPES_LIKE_{}", generic.operation.to_uppercase());
+                let selector = format!("FARSIDE_TYPE_LIST_{}", known.len() + 1);
                 selectors +=
                     &format!("#define {selector}(object, prefix, suffix) _Generic(*(object)");
                 for element in &types {

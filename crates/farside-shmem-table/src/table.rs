@@ -24,6 +24,7 @@ pub(crate) fn sections() -> Vec<Section> {
         ("Deprecated", deprecated()),
         ("Deprecated: collectives on active sets", active_sets()),
         ("Extensions: atomics on more types", more_atomics()),
+        ("Extensions: waits on arrays of short", more_waits()),
         (
             "Extensions: MPC's spellings of the fixed-width types",
             mpc_spellings(),
@@ -287,8 +288,8 @@ const SINGLE_WAITS: &[Row] = &[
 ];
 
 #[rustfmt::skip]
-fn waits() -> Vec<Family> {
-    let mut families: Vec<_> = rows(SINGLE_WAITS).collect();
+fn array_waits() -> Vec<Family> {
+    let mut families = Vec::new();
     for [name, returns, indices, entry] in [
         ["wait_until_all",  "void",   "",                  "wait::until_all"],
         ["wait_until_any",  "size_t", "",                  "wait::until_any"],
@@ -303,7 +304,21 @@ fn waits() -> Vec<Family> {
             families.push(Family::new(format!("shmem_{{N}}_{name}{suffix}"), signature, entry));
         }
     }
-    families.into_iter().map(|family| family.over(&[AMO]).generic()).collect()
+    families
+}
+
+fn waits() -> Vec<Family> {
+    rows(SINGLE_WAITS)
+        .chain(array_waits())
+        .map(|family| family.over(&[AMO]).generic())
+        .collect()
+}
+
+fn more_waits() -> Vec<Family> {
+    array_waits()
+        .into_iter()
+        .map(|family| family.over(&[SHORTS]).generic().extension())
+        .collect()
 }
 
 #[rustfmt::skip]
