@@ -1,6 +1,7 @@
 //! Project commands, run as `cargo xtask`.
 
 mod bench;
+mod headers;
 mod install;
 #[path = "../../crates/farside-cli/libraries.rs"]
 mod libraries;
@@ -35,6 +36,12 @@ enum Task {
     },
     /// Measure farside beside each peer, and print the ratios
     Bench(bench::Options),
+    /// Write include/ from the table of OpenSHMEM's functions
+    Headers {
+        /// Only compare, and fail if a file differs
+        #[arg(long)]
+        check: bool,
+    },
     /// Check the shell and Python scripts
     LintScripts,
 }
@@ -45,6 +52,7 @@ fn main() -> Result<()> {
         Task::Dist => install::dist(),
         Task::Test { filters } => test::test(&filters),
         Task::Bench(options) => bench::bench(&options),
+        Task::Headers { check } => headers::run(check),
         Task::LintScripts => test::lint_scripts(),
     }
 }

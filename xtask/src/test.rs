@@ -12,6 +12,7 @@ use crate::workspace::{cargo, root, run, target};
 const NOT_ROOT: &str = "the tests that need root (network namespaces, ssh, Slurm)";
 
 pub fn test(filters: &[String]) -> Result<()> {
+    crate::headers::run(true)?;
     let is_root = needs::is_root();
     let in_ci = std::env::var_os("CI").is_some_and(|value| !value.is_empty());
     ensure!(

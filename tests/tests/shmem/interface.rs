@@ -1,0 +1,114 @@
+//! The headers and the library's symbols.
+
+use std::collections::BTreeSet;
+
+use farside_shmem_table::cases::Names;
+use farside_tests::{Job, command, compile, prefix, repository, run, scratch};
+
+use crate::{Typed, job, passes};
+
+#[test]
+fn the_library_exports_what_the_headers_declare_and_nothing_else() {
+    let mut preprocess = command("cc");
+    preprocess
+        .args(["-E", "-P", "-std=c99"])
+        .arg(prefix().join("include/pshmem.h"));
+    let text = run(&mut preprocess).success().to_owned();
+    let ours = &text[text.find("void shmem_init(").unwrap()..];
+    let declared: BTreeSet<&str> = ours
+        .split(';')
+        .filter_map(|declaration| declaration.rsplit_once('(')?.0.rsplit([' ', '*']).next())
+        .collect();
+
+    let library = prefix().join("lib/libshmem.so");
+    let symbols = run(command("nm")
+        .args(["--dynamic", "--defined-only"])
+        .arg(library));
+    let exported: BTreeSet<&str> = symbols
+        .success()
+        .lines()
+        .filter_map(|line| line.rsplit(' ').next())
+        .collect();
+
+    assert_eq!(declared.len(), 2 * farside_shmem_table::functions().len());
+    let odd: Vec<_> = declared.symmetric_difference(&exported).collect();
+    assert!(odd.is_empty(), "only declared, or only exported: {odd:?}");
+}
+
+#[test]
+fn the_library_has_its_soname_and_stays_loaded() {
+    let outcome = run(command("readelf")
+        .arg("--dynamic")
+        .arg(prefix().join("lib/libshmem.so")));
+    assert!(outcome.success().contains("[libshmem.so.1]"), "{outcome}");
+    assert!(outcome.stdout.contains("NODELETE"), "{outcome}");
+}
+
+#[test]
+fn every_twin_has_its_effect() {
+    Typed::build(Names::Twins, "c").passes(|job| job);
+}
+
+#[test]
+fn every_c11_generic_has_its_effect() {
+    Typed::build(Names::Generics, "c").passes(|job| job);
+}
+
+#[test]
+fn every_cxx_overload_has_its_effect() {
+    Typed::build(Names::Generics, "cpp").passes(|job| job);
+}
+
+#[test]
+fn the_headers_are_clean_with_each_compiler_in_each_language() {
+    let directory = scratch();
+    let program = directory.path().join("dialects");
+    for compiler in ["gcc", "clang"] {
+        for (language, standard) in [
+            ("c", "c99"),
+            ("c", "c11"),
+            ("c++", "c++11"),
+            ("c++", "c++20"),
+        ] {
+            let mut build = command(farside_tests::bin("oshcc"));
+            build.env("FARSIDE_CC", compiler).args([
+                "-Wall",
+                "-Wextra",
+                "-pedantic",
+                "-Werror",
+                "-Wundef",
+            ]);
+            build.args([&format!("-std={standard}"), "-x", language]);
+            run(build
+                .arg(repository().join("tests/c/shmem/dialects.c"))
+                .arg("-o")
+                .arg(&program))
+            .success();
+            assert_eq!(
+                passes(Job::new(&program)),
+                "farside\n",
+                "{compiler} -std={standard}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_tool_sees_the_programs_calls_and_not_the_librarys() {
+    passes(job("profiled"));
+}
+
+#[test]
+fn programs_for_mpc_work() {
+    passes(job("mpc").pes(3));
+}
+
+#[test]
+fn the_heat_example_gets_the_exact_answer_in_every_layout() {
+    let heat = Job::new(compile(repository().join("examples/c/heat.c"))).args(["101", "200"]);
+    for (pes, nodes) in [(1, 1), (4, 1), (5, 2)] {
+        let outcome = heat.clone().pes(pes).nodes(nodes).run();
+        assert!(outcome.success().ends_with(": correct\n"), "{outcome}");
+    }
+    heat.arg("extra").run().failure(2, "usage: heat");
+}

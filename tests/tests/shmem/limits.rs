@@ -1,0 +1,107 @@
+//! Sizes, memory use and the ways to link a program.
+
+use farside_tests::{Job, compile_with};
+
+use crate::{job, passes};
+
+#[test]
+fn thousands_of_teams_and_contexts_exist_at_once() {
+    passes(job("limits many_teams_and_contexts").pes(3));
+    passes(job("limits many_teams_and_contexts").pes(3).nodes(2));
+}
+
+#[test]
+fn twice_the_memory_gives_null_and_the_job_goes_on() {
+    passes(job("limits twice_the_memory"));
+    let outcome = job("limits twice_the_memory")
+        .nodes(2)
+        .env("SHMEM_DEBUG", "1")
+        .run();
+    assert_eq!(outcome.success(), "ok\n");
+    assert!(
+        outcome
+            .stderr
+            .contains("PE 1: shmem_malloc: cannot allocate"),
+        "{outcome}"
+    );
+}
+
+#[test]
+fn operations_reach_past_4_gib() {
+    passes(job("limits offsets_past_4_gib"));
+    passes(job("limits offsets_past_4_gib").nodes(2));
+}
+
+#[test]
+fn one_transfer_moves_more_than_4_gib() {
+    passes(job("limits lengths_past_4_gib").pes(1));
+}
+
+#[test]
+fn a_job_of_256_pes_runs() {
+    passes(job("limits ring").pes(256));
+}
+
+#[test]
+fn a_pe_uses_under_5_mib_after_init() {
+    passes(job("limits footprint").pes(4));
+}
+
+#[test]
+fn a_gib_of_untouched_globals_stays_untouched() {
+    let program = compile_with("shmem/limits.c", &["-DUNTOUCHED_BYTES=(1L << 30)"]);
+    passes(Job::new(program).arg("footprint").pes(4));
+}
+
+#[test]
+fn globals_are_symmetric_without_pie() {
+    let job = Job::new(compile_with("shmem/limits.c", &["-fno-pie", "-no-pie"]))
+        .arg("ring")
+        .pes(3);
+    passes(job.clone());
+    passes(job.env("FARSIDE_MOVE_MEMORY", "0"));
+}
+
+/// Large arrays then have a segment of their own. Only x86-64 has this code model.
+#[cfg(target_arch = "x86_64")]
+#[test]
+fn globals_are_symmetric_in_the_medium_code_model() {
+    let program = compile_with(
+        "shmem/limits.c",
+        &["-mcmodel=medium", "-DUNTOUCHED_BYTES=(5L << 30)"],
+    );
+    for check in ["ring", "footprint"] {
+        passes(Job::new(&program).arg(check));
+    }
+}
+
+#[test]
+fn the_symmetric_size_is_a_minimum_and_not_a_limit() {
+    for size in ["20m", "3.1M", ".5m", "20kk", "0", "64MB", "64 MiB"] {
+        passes(job("limits allocate 67108864").env("SHMEM_SYMMETRIC_SIZE", size));
+    }
+}
+
+#[test]
+fn a_symmetric_size_that_cannot_be_had_is_named() {
+    let asking = |size| job("limits ring").env("SHMEM_SYMMETRIC_SIZE", size).run();
+    let outcome = asking("lots");
+    assert!(
+        outcome.status != 0 && outcome.stderr.contains("SHMEM_SYMMETRIC_SIZE=\"lots\""),
+        "{outcome}"
+    );
+    asking("9t").failure(1, "SHMEM_SYMMETRIC_SIZE asks for 9895604649984 bytes");
+}
+
+#[test]
+fn init_thread_returns_its_failure() {
+    let mut alone = farside_tests::command(farside_tests::compile("shmem/lifecycle.c"));
+    let outcome = farside_tests::run(alone.arg("init_may_fail").env("SHMEM_SYMMETRIC_SIZE", "-1"));
+    assert_eq!(outcome.success(), "refused\n");
+    assert!(
+        outcome
+            .stderr
+            .contains("shmem_init_thread: SHMEM_SYMMETRIC_SIZE"),
+        "{outcome}"
+    );
+}
