@@ -19,7 +19,7 @@ mod tag;
 pub(crate) use board::Board;
 pub use kernel::{Element, Operator, Reduction};
 pub use reduce::Scan;
-pub use tag::Tag;
+pub use tag::{Object, Phase, Tag};
 
 /// Long vectors go in pieces of this size, which bounds staging and messages in flight.
 const SEGMENT: usize = 4 << 20;

@@ -29,6 +29,65 @@ const ALL_TO_ALL: u64 = 12;
 const REDUCE: u64 = 13;
 const INCLUSIVE_SCAN: u64 = 14;
 const EXCLUSIVE_SCAN: u64 = 15;
+const CREATE: u64 = 32;
+const DISTRIBUTE: u64 = 33;
+const PHASE: u64 = 34;
+const RELEASE: u64 = 35;
+const CONCAT: u64 = 36;
+
+/// What a typed allocation holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs, reason = "they are the `farside` crate's types")]
+pub enum Object {
+    Array,
+    Atomics,
+    Locks,
+}
+
+/// Who may touch a typed array.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Phase {
+    /// Its owner alone.
+    Local,
+    /// Anyone, to read.
+    Frozen,
+    /// Anyone, by copying in and out.
+    Shared,
+}
+
+/// The tags of typed interfaces, which number their arrays in the order made.
+impl Tag {
+    /// Making `len` elements of `element` bytes.
+    pub fn create(object: Object, element: usize, len: usize) -> Self {
+        Self::new(CREATE, len, element << 8 | object as usize)
+    }
+
+    /// Dealing `len` elements to the PEs in runs of `run`.
+    pub fn distribute(len: usize, run: usize) -> Self {
+        Self::new(DISTRIBUTE, len, run)
+    }
+
+    /// A change of phase.
+    #[inline]
+    pub fn phase(array: usize, phase: Phase) -> Self {
+        Self::new(PHASE, array, phase as usize)
+    }
+
+    /// Freeing an array.
+    pub fn release(array: usize) -> Self {
+        Self::new(RELEASE, array, 0)
+    }
+
+    /// Joining slices whose elements have `element` bytes.
+    pub fn concat(element: usize) -> Self {
+        Self::new(CONCAT, element, 0)
+    }
+
+    /// The array that this tag names.
+    pub fn array(&self) -> Option<usize> {
+        matches!(self.kind, PHASE | RELEASE).then_some(self.details[0] as usize)
+    }
+}
 
 impl Tag {
     pub(crate) const BARRIER: Self = Self::new(BARRIER, 0, 0);
@@ -136,6 +195,18 @@ impl fmt::Display for Tag {
                 "makes an exclusive scan of {first} {}",
                 describe_code(second)
             ),
+            CREATE => match (second & 0xff, second >> 8) {
+                (0, size) => write!(f, "makes an array of {first} elements of {size} bytes"),
+                (1, size) => write!(f, "makes {first} atomics of {size} bytes"),
+                _ => write!(f, "makes {first} locks"),
+            },
+            DISTRIBUTE => write!(f, "distributes {first} elements in runs of {second}"),
+            PHASE => {
+                let phase = ["local", "frozen", "shared"][second.min(2) as usize];
+                write!(f, "enters the {phase} phase of array {first}")
+            }
+            RELEASE => write!(f, "frees array {first}"),
+            CONCAT => write!(f, "joins slices of {first}-byte elements"),
             _ => write!(f, "is in an unknown collective"),
         }
     }

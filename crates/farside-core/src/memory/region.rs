@@ -49,6 +49,11 @@ impl Region {
         (offset < limit && len <= limit - offset).then_some(offset)
     }
 
+    /// Where each PE's copy starts here, or 0.
+    pub fn mappings(&self) -> &[usize] {
+        &self.mapped
+    }
+
     #[inline(always)]
     pub fn mapped_at(&self, offset: usize, pe: usize) -> Option<*mut u8> {
         let base = *self.mapped.get(pe)?;

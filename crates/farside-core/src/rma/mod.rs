@@ -4,11 +4,13 @@
 mod atomic;
 pub mod copy;
 mod order;
+mod resolved;
 mod strided;
 mod transfer;
 
 pub use atomic::{Atomic, Word};
 pub(crate) use atomic::{RawAtomic, load_word};
+pub use resolved::Resolved;
 pub use strided::Strides;
 
 /// When an operation may let go of the caller's buffer.

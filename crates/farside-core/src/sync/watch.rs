@@ -53,6 +53,12 @@ pub struct WatchSet<'a, W> {
 }
 
 impl Runtime {
+    /// Waits until `ready` gives a value, and keeps messages moving meanwhile.
+    #[inline]
+    pub fn wait_for<T>(&self, ready: impl FnMut() -> Option<T>) -> T {
+        self.engine.wait_for(ready)
+    }
+
     /// Waits until `word` meets the condition, and returns the value that met it.
     ///
     /// # Safety

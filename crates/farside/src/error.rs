@@ -1,0 +1,120 @@
+//! Failures that a program can handle, and those that end the job.
+
+use std::fmt;
+use std::panic::Location;
+
+use farside_core::{ErrorKind as Cause, Runtime};
+
+/// The result of a collective call that can fail.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// A collective call that failed on every member. The job can go on.
+///
+/// ```
+/// farside::run(|world| {
+///     let error = world.array::<u8>(usize::MAX / 4).unwrap_err();
+///     assert_eq!(error.kind(), farside::ErrorKind::OutOfMemory);
+///     Ok(())
+/// });
+/// ```
+#[derive(Clone)]
+pub struct Error {
+    kind: ErrorKind,
+    message: String,
+}
+
+/// The causes of an [`Error`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// Some PE lacks the memory.
+    OutOfMemory,
+    /// The arguments describe nothing that can exist.
+    InvalidArgument,
+}
+
+impl Error {
+    /// The cause.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+
+    pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
+        let message = message.into();
+        Self { kind, message }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+/// The message too, since this is what `unwrap` shows.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?}: {}", self.kind, self.message)
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// The ways to take a result from the core.
+pub(crate) trait Verdict<T> {
+    /// For a one-sided call, which fails only for a bad argument.
+    fn or_panic(self) -> T;
+    /// For a collective call. After a mismatch nothing is known of the peers, so no code of the
+    /// program may run again.
+    fn or_end(self, runtime: &Runtime) -> T;
+    /// For a collective call with failures that all members share.
+    fn or_error(self, runtime: &Runtime) -> Result<T>;
+}
+
+impl<T> Verdict<T> for farside_core::Result<T> {
+    #[inline(always)]
+    #[track_caller]
+    fn or_panic(self) -> T {
+        match self {
+            Ok(value) => value,
+            Err(error) => reject(error),
+        }
+    }
+
+    #[inline(always)]
+    #[track_caller]
+    fn or_end(self, runtime: &Runtime) -> T {
+        match self {
+            Ok(value) => value,
+            Err(error) => end(runtime, error),
+        }
+    }
+
+    #[track_caller]
+    fn or_error(self, runtime: &Runtime) -> Result<T> {
+        let error = match self {
+            Ok(value) => return Ok(value),
+            Err(error) => error,
+        };
+        Err(match error.kind() {
+            Cause::OutOfMemory { .. } => Error::new(
+                ErrorKind::OutOfMemory,
+                format!("{error}; ask for less, drop arrays on every PE, or use more nodes"),
+            ),
+            Cause::Invalid(message) => Error::new(ErrorKind::InvalidArgument, message),
+            _ => end(runtime, error),
+        })
+    }
+}
+
+#[cold]
+#[track_caller]
+fn reject(error: farside_core::Error) -> ! {
+    panic!("{error}")
+}
+
+#[cold]
+#[track_caller]
+pub(crate) fn end(runtime: &Runtime, error: impl fmt::Display) -> ! {
+    runtime.fail(format_args!("at {}: {error}", Location::caller()))
+}

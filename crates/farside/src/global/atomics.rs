@@ -1,0 +1,129 @@
+//! Atomic words with global indices.
+
+use super::Layout;
+use crate::{Atomics, Context, Update, Word, World};
+
+/// How many updates ahead a batch asks for cache lines.
+const LOOKAHEAD: usize = 16;
+
+/// [`Atomics`] spread over all PEs, made by [`World::global_atomics`]. Every method panics if an
+/// index is out of range.
+///
+/// ```
+/// use farside::Update;
+/// use farside::global::Distribution;
+///
+/// farside::run(|world| {
+///     let bins = world.global_atomics::<usize>(10, Distribution::Cyclic)?;
+///     bins.update_all([3, 7, 3].map(|bin| (bin, Update::Add(1))));
+///     world.barrier();
+///     assert_eq!(bins.gather(&[3, 4]), [2 * world.n_pes(), 0]);
+///     Ok(())
+/// });
+/// ```
+#[derive(Debug)]
+pub struct GlobalAtomics<'j, T> {
+    pub(super) parts: Atomics<'j, T>,
+    pub(super) layout: Layout,
+}
+
+impl<T: Word> GlobalAtomics<'_, T> {
+    /// Which PE holds which index. Local.
+    pub fn layout(&self) -> Layout {
+        self.layout
+    }
+
+    /// One word's value. One-sided, and complete on return.
+    #[inline(always)]
+    #[track_caller]
+    pub fn load(&self, index: usize) -> T {
+        let (pe, place) = self.layout.locate(index);
+        self.parts.load(pe, place)
+    }
+
+    /// Changes one word. One-sided. The next quiet or barrier completes it.
+    #[inline(always)]
+    #[track_caller]
+    pub fn update(&self, index: usize, update: Update<T>) {
+        let (pe, place) = self.layout.locate(index);
+        self.parts.update(pe, place, update);
+    }
+
+    /// Changes one word, and returns the old value. One-sided, and complete on return.
+    #[inline(always)]
+    #[track_caller]
+    pub fn fetch_update(&self, index: usize, update: Update<T>) -> T {
+        let (pe, place) = self.layout.locate(index);
+        self.parts.fetch_update(pe, place, update)
+    }
+
+    /// As [`Atomics::compare_exchange`]. One-sided, and complete on return.
+    #[inline(always)]
+    #[track_caller]
+    pub fn compare_exchange(&self, index: usize, expected: T, new: T) -> Result<T, T> {
+        let (pe, place) = self.layout.locate(index);
+        self.parts.compare_exchange(pe, place, expected, new)
+    }
+
+    /// Applies each update at its index. One-sided. The next quiet or barrier completes them.
+    #[track_caller]
+    pub fn update_all(&self, updates: impl IntoIterator<Item = (usize, Update<T>)>) {
+        let route = self.parts.0.span.route;
+        let mut waiting = [None; LOOKAHEAD];
+        let mut oldest = 0;
+        for (index, update) in updates {
+            let (pe, place) = self.layout.locate(index);
+            route.prefetch(place * size_of::<T>(), pe);
+            if let Some((pe, place, update)) = waiting[oldest].replace((pe, place, update)) {
+                self.parts.update(pe, place, update);
+            }
+            oldest = (oldest + 1) % LOOKAHEAD;
+        }
+        waiting.rotate_left(oldest);
+        for (pe, place, update) in waiting.into_iter().flatten() {
+            self.parts.update(pe, place, update);
+        }
+    }
+
+    /// Applies each update at its index, and returns the old values in that order. One-sided, and
+    /// complete on return.
+    pub fn fetch_update_all(&self, updates: &[(usize, Update<T>)]) -> Vec<T> {
+        let mut olds = vec![T::zeroed(); updates.len()];
+        self.context().scope(|scope| {
+            for (&(index, update), old) in updates.iter().zip(&mut olds) {
+                let (pe, place) = self.layout.locate(index);
+                scope.fetch_update(&self.parts, pe, place, update, old);
+            }
+        });
+        olds
+    }
+
+    /// The words at `indices`, each loaded atomically. One-sided, and complete on return.
+    pub fn gather(&self, indices: &[usize]) -> Vec<T> {
+        let mut values = vec![T::zeroed(); indices.len()];
+        self.context().scope(|scope| {
+            for (&index, value) in indices.iter().zip(&mut values) {
+                let (pe, place) = self.layout.locate(index);
+                scope.load(&self.parts, pe, place, value);
+            }
+        });
+        values
+    }
+
+    /// The words that this PE holds, in the order of [`Layout::indices`]. Local.
+    pub fn local_to_vec(&self) -> Vec<T> {
+        let mut words = self.parts.to_vec();
+        words.truncate(self.layout.local_len(self.context().pe()));
+        words
+    }
+
+    /// Frees the words now. Collective over the world, and a barrier.
+    #[track_caller]
+    pub fn free(self, world: &World<'_>) {
+        self.parts.free(world);
+    }
+
+    fn context(&self) -> Context<'_> {
+        Context(self.parts.0.span.runtime())
+    }
+}

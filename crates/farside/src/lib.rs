@@ -1,0 +1,65 @@
+//! Safe one-sided communication: the processes (PEs) of a parallel job read, write and update each
+//! other's memory, and the other side takes no part.
+//!
+//! ```
+//! farside::run(|world| {
+//!     let right = (world.pe() + 1) % world.n_pes();
+//!     let mut mailbox = world.array::<usize>(1)?;
+//!
+//!     mailbox.shared(world).write(right, 0, world.pe());
+//!
+//!     let left = mailbox.local(world)[0];
+//!     assert_eq!((left + 1) % world.n_pes(), world.pe());
+//!     Ok(())
+//! });
+//! ```
+//!
+//! Start such a program with `farside run -n 4`, or by itself as one PE. [`testing`] starts PEs
+//! from inside `cargo test`.
+//!
+//! | To | Use |
+//! |---|---|
+//! | put and get | [`Array`], in its [`Shared`] and [`Frozen`] phases |
+//! | overlap transfers with work | [`Context::scope`] |
+//! | count, signal and wait | [`Atomics`], [`Shared::put_signal`] |
+//! | exclude other PEs | [`Locks`] |
+//! | index one array across all PEs | [`global`] |
+//! | reduce, broadcast and gather | [`Team`], [`op`] |
+//!
+//! # Words used here
+//!
+//! - A *collective* call is made by every member of a team, in the same order. If members make
+//!   different calls, the job ends with a message that names both, in release builds too.
+//! - A *one-sided* call involves only its caller. A *local* call does not communicate.
+//! - A write is *complete* once any PE that looks will see it. [`Context::quiet`], a barrier and a
+//!   change of phase complete all earlier operations of this PE.
+//!
+//! # Errors and panics
+//!
+//! Failures that every PE learns of, such as a lack of memory, are [`Error`]s. An index or a PE
+//! number out of range panics, as it would with a slice, and [a panic ends the job](run).
+
+mod array;
+mod atomics;
+mod block;
+mod context;
+mod error;
+pub mod global;
+mod locks;
+pub mod op;
+mod start;
+mod team;
+pub mod testing;
+mod view;
+mod world;
+
+pub use array::Array;
+pub use atomics::{Atomics, Update, Word};
+pub use bytemuck::{self, Pod, Zeroable};
+pub use context::{Context, Scope};
+pub use error::{Error, ErrorKind, Result};
+pub use locks::{LockGuard, Locks};
+pub use start::{Outcome, run};
+pub use team::Team;
+pub use view::{Frozen, Readable, Shared};
+pub use world::World;

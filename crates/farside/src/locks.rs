@@ -1,0 +1,92 @@
+//! Locks across the whole job.
+#![allow(unsafe_code)]
+
+use std::fmt;
+
+use crate::World;
+use crate::block::Block;
+use crate::error::Verdict;
+
+/// Locks that exclude every other thread of every PE, made by [`World::locks`]. PEs get a lock in
+/// the order in which they ask. Dropping is local, as for an [`Array`](crate::Array).
+///
+/// A lock orders gets and puts. It gives no reference to the data that it guards.
+///
+/// ```
+/// farside::run(|world| {
+///     let locks = world.locks(1)?;
+///     let mut total = world.array::<usize>(1)?;
+///     let shared = total.shared(world);
+///     {
+///         let _guard = locks.lock(0);
+///         shared.write(0, 0, shared.read(0, 0) + 1);
+///     }
+///     assert_eq!(total.frozen(world).read(0, 0), world.n_pes());
+///     Ok(())
+/// });
+/// ```
+pub struct Locks<'j>(pub(crate) Block<'j, u64>);
+
+/// A held lock. Dropping it completes this PE's operations, and then releases the lock.
+#[must_use = "the lock is released when the guard is dropped"]
+#[derive(Debug)]
+pub struct LockGuard<'a> {
+    locks: &'a Locks<'a>,
+    index: usize,
+}
+
+impl Locks<'_> {
+    /// The number of locks. Local.
+    pub fn len(&self) -> usize {
+        self.0.span.len
+    }
+
+    /// Whether there are no locks. Local.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// Waits for a lock. One-sided. On return, all that earlier holders did is complete.
+    ///
+    /// A thread that already holds the lock waits for ever. Panics if `index` is out of range.
+    #[track_caller]
+    pub fn lock(&self, index: usize) -> LockGuard<'_> {
+        // SAFETY: the word began as zero on every PE, and serves only as a lock.
+        unsafe { self.0.span.runtime().lock(self.word(index)) }.or_panic();
+        LockGuard { locks: self, index }
+    }
+
+    /// As [`Self::lock`], but gives `None` if the lock is held. One-sided.
+    #[track_caller]
+    pub fn try_lock(&self, index: usize) -> Option<LockGuard<'_>> {
+        // SAFETY: as in `lock`.
+        let taken = unsafe { self.0.span.runtime().try_lock(self.word(index)) }.or_panic();
+        taken.then(|| LockGuard { locks: self, index })
+    }
+
+    /// Frees the locks now. Collective over the world, and a barrier.
+    #[track_caller]
+    pub fn free(self, world: &World<'_>) {
+        world.release(self.0);
+    }
+
+    #[track_caller]
+    fn word(&self, index: usize) -> *mut u64 {
+        let span = self.0.span;
+        span.route.address(span.offset(index, 1)).cast()
+    }
+}
+
+impl Drop for LockGuard<'_> {
+    fn drop(&mut self) {
+        let runtime = self.locks.0.span.runtime();
+        // SAFETY: as in `Locks::lock`.
+        unsafe { runtime.unlock(self.locks.word(self.index)) }.or_panic();
+    }
+}
+
+impl fmt::Debug for Locks<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Locks({}, len {})", self.0.id, self.len())
+    }
+}

@@ -1,0 +1,104 @@
+//! The operators of reductions and scans.
+//!
+//! Besides those named here, which work on `f32`, `f64` and the integers of up to 64 bits, any
+//! associative function of two plain-data values is one. It need not be commutative: operands meet
+//! in rank order.
+//!
+//! ```
+//! use farside::op;
+//!
+//! farside::run(|world| {
+//!     assert_eq!(world.reduce(world.pe(), op::Max), world.n_pes() - 1);
+//!
+//!     let residual = 1.0 / (world.pe() + 1) as f64;
+//!     let worse = |a: [f64; 2], b: [f64; 2]| if b[0] > a[0] { b } else { a };
+//!     let [worst, pe] = world.reduce([residual, world.pe() as f64], worse);
+//!     assert_eq!((worst, pe), (1.0, 0.0));
+//!     Ok(())
+//! });
+//! ```
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use bytemuck::Pod;
+use farside_core::{Element, Reduction, Runtime};
+
+/// An operator on values of type `T`: one of this module's, or a `Fn(T, T) -> T + Sync`.
+pub trait Operator<T>: sealed::Kernel<T> {}
+
+pub(crate) mod sealed {
+    use super::{Reduction, Runtime};
+
+    pub trait Kernel<T> {
+        /// Lends `call` the core's form of the operator.
+        fn lend(&self, runtime: &Runtime, call: impl FnOnce(&Reduction<'_>));
+    }
+}
+
+/// `Sync` keeps a team out of the closure, which could otherwise start one collective in another.
+impl<T: Pod, F: Fn(T, T) -> T + Sync> Operator<T> for F {}
+
+impl<T: Pod, F: Fn(T, T) -> T + Sync> sealed::Kernel<T> for F {
+    fn lend(&self, runtime: &Runtime, call: impl FnOnce(&Reduction<'_>)) {
+        const { assert!(size_of::<T>() > 0, "elements must have a size") };
+        let combine = |left: &mut [u8], right: &[u8]| {
+            // Neighbours are using our buffers, so nothing may unwind out of the collective.
+            let whole = AssertUnwindSafe(|| Reduction::elementwise(left, right, self));
+            if catch_unwind(whole).is_err() {
+                runtime.fail("a reduction's operator panicked");
+            }
+        };
+        call(&Reduction::custom(size_of::<T>(), &combine));
+    }
+}
+
+macro_rules! operator {
+    ($(#[$doc:meta])* $name:ident on integers $(, $float:ty: $element:ident)*) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug)]
+        pub struct $name;
+
+        operator!(@each $name, i8: I8, i16: I16, i32: I32, i64: I64, isize: I64,
+            u8: U8, u16: U16, u32: U32, u64: U64, usize: U64 $(, $float: $element)*);
+    };
+    (@each $name:ident $(, $type:ty: $element:ident)*) => {$(
+        impl Operator<$type> for $name {}
+
+        impl sealed::Kernel<$type> for $name {
+            #[inline]
+            fn lend(&self, _: &Runtime, call: impl FnOnce(&Reduction<'_>)) {
+                let builtin = Reduction::builtin(Element::$element, farside_core::Operator::$name);
+                call(&builtin.expect("the core has every operator named here"));
+            }
+        }
+    )*};
+}
+
+operator! {
+    /// The sum. Integers wrap.
+    Sum on integers, f32: F32, f64: F64
+}
+operator! {
+    /// The product. Integers wrap.
+    Product on integers, f32: F32, f64: F64
+}
+operator! {
+    /// The least value. A NaN counts only if all are.
+    Min on integers, f32: F32, f64: F64
+}
+operator! {
+    /// The greatest value. A NaN counts only if all are.
+    Max on integers, f32: F32, f64: F64
+}
+operator! {
+    /// Bitwise and, of integers.
+    And on integers
+}
+operator! {
+    /// Bitwise or, of integers.
+    Or on integers
+}
+operator! {
+    /// Bitwise exclusive or, of integers.
+    Xor on integers
+}

@@ -1,0 +1,93 @@
+//! The start and the end of a job.
+
+use std::backtrace::{Backtrace, BacktraceStatus};
+use std::panic::{self, AssertUnwindSafe, PanicHookInfo};
+use std::sync::{Arc, Mutex, Once, PoisonError, Weak};
+
+use farside_boot::sys::say;
+use farside_core::{Config, Runtime, Settings};
+
+use crate::World;
+
+/// What a PE's program returns. `?` works in it with any error type.
+pub type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
+
+/// The launched jobs that this process is running.
+static LAUNCHED: Mutex<Vec<Weak<Runtime>>> = Mutex::new(Vec::new());
+
+/// Joins the job, runs `program` as this PE, and leaves. Collective over the world: on return
+/// every PE has finished `program`, and all operations are complete.
+///
+/// Without a launcher this process is PE 0 of 1. `run` may be called again afterwards.
+///
+/// ```
+/// let pes = farside::run(|world| Ok(world.reduce(1, farside::op::Sum)));
+/// assert_eq!(pes, 1);
+/// ```
+///
+/// # Failure
+///
+/// If the job cannot start, this prints why and exits with status 1.
+///
+/// Under a launcher, an `Err` from `program` or a panic on any thread ends every PE at once, with
+/// that message and status 1. Nothing unwinds, since the other PEs would be left waiting. Without
+/// a launcher, a panic unwinds as usual and an `Err` becomes one.
+#[track_caller]
+pub fn run<R>(program: impl FnOnce(&World<'_>) -> Outcome<R>) -> R {
+    let runtime = start().unwrap_or_else(|error| {
+        say(&format!("farside: {error}"));
+        std::process::exit(1)
+    });
+    if runtime.launched() {
+        end_job_on_panic(&runtime);
+    }
+    let world = World::new(&runtime);
+    let outcome = panic::catch_unwind(AssertUnwindSafe(|| program(&world)));
+    let value = match (outcome, runtime.launched()) {
+        (Ok(Ok(value)), _) => value,
+        (Ok(Err(error)), true) => runtime.fail(error),
+        (Ok(Err(error)), false) => panic!("{error}"),
+        // The program has replaced our hook with one of its own.
+        (Err(_), true) => runtime.fail("panicked"),
+        (Err(payload), false) => panic::resume_unwind(payload),
+    };
+    world.explain(runtime.finish());
+    value
+}
+
+fn start() -> farside_core::Result<Arc<Runtime>> {
+    Runtime::start(Config {
+        library: "rust",
+        settings: Settings::from_env()?,
+        symmetric_globals: false,
+    })
+}
+
+fn end_job_on_panic(runtime: &Arc<Runtime>) {
+    let launched = || LAUNCHED.lock().unwrap_or_else(PoisonError::into_inner);
+    launched().retain(|earlier| earlier.strong_count() > 0);
+    launched().push(Arc::downgrade(runtime));
+
+    static HOOK: Once = Once::new();
+    HOOK.call_once(|| {
+        let usual = panic::take_hook();
+        panic::set_hook(Box::new(move |panic| {
+            let running = launched().iter().find_map(Weak::upgrade);
+            match running {
+                Some(runtime) => runtime.fail(describe(panic)),
+                None => usual(panic),
+            }
+        }));
+    });
+}
+
+fn describe(panic: &PanicHookInfo<'_>) -> String {
+    let place = panic.location().map(|place| format!(" at {place}"));
+    let message = panic.payload_as_str().unwrap_or("(no message)");
+    let text = format!("panicked{}: {message}", place.unwrap_or_default());
+    let backtrace = Backtrace::capture();
+    match backtrace.status() {
+        BacktraceStatus::Captured => format!("{text}\n{backtrace}"),
+        _ => text,
+    }
+}

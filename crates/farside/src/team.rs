@@ -1,0 +1,318 @@
+//! Teams and their collectives.
+//!
+//! Every block here passes the core whole slices that it has borrowed, of `Pod` elements. The core
+//! touches them only once all members have agreed on the lengths, and not after it returns.
+#![allow(unsafe_code)]
+
+use std::cell::Cell;
+use std::fmt;
+use std::marker::PhantomData;
+use std::ops::Range;
+
+use bytemuck::Pod;
+use farside_core::{Runtime, Scan, Tag};
+
+use crate::Result;
+use crate::error::Verdict;
+use crate::op::Operator;
+
+/// An ordered set of PEs that includes this one. The [`World`](crate::World) is the first, and
+/// splits make more.
+///
+/// Collectives number the members by rank. Puts, gets and atomics always take the world's PE
+/// numbers: see [`Self::world_pe`]. Buffers may be any memory. Of the collectives, only
+/// [`Self::barrier`] completes earlier one-sided operations.
+///
+/// A team can move to another thread but not be shared, so threads that hold different teams can
+/// run collectives at once. Dropping a team is local.
+///
+/// ```
+/// farside::run(|world| {
+///     let (row, column) = world.split_2d(2)?;
+///     let in_row = row.all_gather(world.pe());
+///     assert_eq!(in_row[row.rank()], world.pe());
+///     assert_eq!(column.rank(), world.pe() / 2);
+///     Ok(())
+/// });
+/// ```
+pub struct Team<'j> {
+    pub(crate) runtime: &'j Runtime,
+    members: Members<'j>,
+    /// The core runs one collective of a team at a time.
+    not_sync: PhantomData<Cell<()>>,
+}
+
+enum Members<'j> {
+    BuiltIn(&'j farside_core::Team),
+    Split(Box<farside_core::Team>),
+}
+
+/// Membership.
+impl<'j> Team<'j> {
+    /// This PE's number in the team, from 0. Local.
+    #[inline]
+    pub fn rank(&self) -> usize {
+        self.core().rank()
+    }
+
+    /// The number of members. Local.
+    #[inline]
+    pub fn size(&self) -> usize {
+        self.core().size()
+    }
+
+    /// The PE number of the member `rank`, if there is one. Local.
+    #[inline]
+    pub fn world_pe(&self, rank: usize) -> Option<usize> {
+        self.core().world_pe(rank)
+    }
+
+    /// The rank of `pe`, if it is a member. Local.
+    pub fn rank_of(&self, pe: usize) -> Option<usize> {
+        self.core().rank_of(pe)
+    }
+
+    /// The team of the members that give the same `color`, ordered by `key` and then by rank.
+    /// Collective. Completes nothing.
+    ///
+    /// ```
+    /// farside::run(|world| {
+    ///     let same_parity = world.split(world.pe() as u32 % 2, 0);
+    ///     assert_eq!(same_parity.rank(), world.pe() / 2);
+    ///     Ok(())
+    /// });
+    /// ```
+    #[track_caller]
+    pub fn split(&self, color: u32, key: i64) -> Team<'j> {
+        let team = self.runtime.split_by_color(self.core(), Some(color), key);
+        let team = team.or_end(self.runtime);
+        self.child(team.expect("a member with a color gets a team"))
+    }
+
+    /// The team of every `step`th member in `ranks`, or `None` on the other members. Collective.
+    /// Completes nothing.
+    ///
+    /// # Errors
+    /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if that is nobody, or goes beyond
+    /// this team.
+    #[track_caller]
+    pub fn split_strided(&self, ranks: Range<usize>, step: usize) -> Result<Option<Team<'j>>> {
+        let size = match step {
+            0 => 0,
+            _ => ranks.len().div_ceil(step),
+        };
+        let [start, step, size] = [ranks.start, step, size].map(signed);
+        let team = self.runtime.split_strided(self.core(), start, step, size);
+        Ok(team.or_error(self.runtime)?.map(|team| self.child(team)))
+    }
+
+    /// This PE's row and column, with the members laid out in rows of `width`. The last row may be
+    /// short. Collective. Completes nothing.
+    ///
+    /// # Errors
+    /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if `width` is 0.
+    #[track_caller]
+    pub fn split_2d(&self, width: usize) -> Result<(Team<'j>, Team<'j>)> {
+        let teams = self.runtime.split_2d(self.core(), signed(width));
+        let (row, column) = teams.or_error(self.runtime)?;
+        Ok((self.child(row), self.child(column)))
+    }
+
+    pub(crate) fn built_in(runtime: &'j Runtime, team: &'j farside_core::Team) -> Self {
+        Self {
+            runtime,
+            members: Members::BuiltIn(team),
+            not_sync: PhantomData,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn core(&self) -> &farside_core::Team {
+        match &self.members {
+            Members::BuiltIn(team) => team,
+            Members::Split(team) => team,
+        }
+    }
+
+    fn child(&self, team: farside_core::Team) -> Self {
+        Self {
+            runtime: self.runtime,
+            members: Members::Split(Box::new(team)),
+            not_sync: PhantomData,
+        }
+    }
+}
+
+/// Collectives.
+impl Team<'_> {
+    /// Waits for every member. Collective. On return, every member's earlier operations are
+    /// complete.
+    #[inline]
+    #[track_caller]
+    pub fn barrier(&self) {
+        self.runtime.barrier(self.core()).or_end(self.runtime);
+    }
+
+    /// The `value` of the member `root`. Collective. Panics if there is no such member.
+    #[track_caller]
+    pub fn broadcast<T: Pod>(&self, root: usize, mut value: T) -> T {
+        self.broadcast_in_place(root, std::slice::from_mut(&mut value));
+        value
+    }
+
+    /// Replaces `values` with those of the member `root`. Collective, with the same length on
+    /// every member. Panics if there is no such member.
+    ///
+    /// ```
+    /// farside::run(|world| {
+    ///     let mut input = if world.pe() == 0 { b"42 steps".to_vec() } else { Vec::new() };
+    ///     input.resize(world.broadcast(0, input.len()), 0);
+    ///     world.broadcast_in_place(0, &mut input);
+    ///     assert_eq!(input, b"42 steps");
+    ///     Ok(())
+    /// });
+    /// ```
+    #[track_caller]
+    pub fn broadcast_in_place<T: Pod>(&self, root: usize, values: &mut [T]) {
+        let size = self.size();
+        assert!(root < size, "a team of {size} PEs has no rank {root}");
+        let (len, bytes) = (size_of_val(values), values.as_mut_ptr().cast());
+        // SAFETY: see the module.
+        unsafe { self.runtime.broadcast(self.core(), bytes, bytes, len, root) }
+            .or_end(self.runtime);
+    }
+
+    /// All members' `value`s combined by [an operator](crate::op). Collective. Every member gets
+    /// the same bits, as does every run with the same layout.
+    #[inline]
+    #[track_caller]
+    pub fn reduce<T: Pod>(&self, mut value: T, operator: impl Operator<T>) -> T {
+        self.reduce_in_place(std::slice::from_mut(&mut value), operator);
+        value
+    }
+
+    /// [`Self::reduce`] for each of `values`. Collective, with the same length on every member.
+    #[inline]
+    #[track_caller]
+    pub fn reduce_in_place<T: Pod>(&self, values: &mut [T], operator: impl Operator<T>) {
+        self.combine(values, operator, None);
+    }
+
+    /// The `value`s of the members up to and including this one, combined. Collective.
+    #[track_caller]
+    pub fn scan<T: Pod>(&self, mut value: T, operator: impl Operator<T>) -> T {
+        self.scan_in_place(std::slice::from_mut(&mut value), operator);
+        value
+    }
+
+    /// [`Self::scan`] for each of `values`. Collective, with the same length on every member.
+    #[track_caller]
+    pub fn scan_in_place<T: Pod>(&self, values: &mut [T], operator: impl Operator<T>) {
+        self.combine(values, operator, Some(Scan::Inclusive));
+    }
+
+    /// The `value`s of the members before this one, combined. Rank 0 gets zero, whatever the
+    /// operator. Collective.
+    ///
+    /// ```
+    /// farside::run(|world| {
+    ///     let my_offset = world.exclusive_scan(10, farside::op::Sum);
+    ///     assert_eq!(my_offset, 10 * world.pe());
+    ///     Ok(())
+    /// });
+    /// ```
+    #[track_caller]
+    pub fn exclusive_scan<T: Pod>(&self, mut value: T, operator: impl Operator<T>) -> T {
+        self.exclusive_scan_in_place(std::slice::from_mut(&mut value), operator);
+        value
+    }
+
+    /// [`Self::exclusive_scan`] for each of `values`. Collective, with the same length on every
+    /// member.
+    #[track_caller]
+    pub fn exclusive_scan_in_place<T: Pod>(&self, values: &mut [T], operator: impl Operator<T>) {
+        self.combine(values, operator, Some(Scan::Exclusive));
+    }
+
+    /// Every member's `value`, by rank. Collective.
+    #[track_caller]
+    pub fn all_gather<T: Pod>(&self, value: T) -> Vec<T> {
+        let mut all = vec![T::zeroed(); self.size()];
+        let (dest, source) = (all.as_mut_ptr().cast(), (&raw const value).cast());
+        let runtime = self.runtime;
+        // SAFETY: see the module.
+        unsafe { runtime.collect_fixed(self.core(), dest, source, size_of::<T>()) }.or_end(runtime);
+        all
+    }
+
+    /// Every member's `values`, joined in rank order. Collective. Lengths may differ.
+    ///
+    /// ```
+    /// farside::run(|world| {
+    ///     let all = world.concat(&vec![1u8; world.pe() + 1]);
+    ///     assert_eq!(all.len(), (1..=world.n_pes()).sum());
+    ///     Ok(())
+    /// });
+    /// ```
+    #[track_caller]
+    pub fn concat<T: Pod>(&self, values: &[T]) -> Vec<T> {
+        const { assert!(size_of::<T>() > 0, "elements must have a size") };
+        let (tag, mine) = (Tag::concat(size_of::<T>()), bytemuck::cast_slice(values));
+        let all = self.runtime.gather_bytes(self.core(), tag, mine);
+        bytemuck::pod_collect_to_vec(&all.or_end(self.runtime))
+    }
+
+    /// Cuts `source` into one equal part for each member and sends each its part. `dest` gets the
+    /// parts sent to this PE, by rank. Collective, with the same lengths on every member.
+    ///
+    /// Panics unless both have the same length, a multiple of the team's size.
+    ///
+    /// ```
+    /// farside::run(|world| {
+    ///     let mut senders = vec![0; world.size()];
+    ///     world.all_to_all(&vec![world.rank(); world.size()], &mut senders);
+    ///     assert!(senders.into_iter().eq(0..world.size()));
+    ///     Ok(())
+    /// });
+    /// ```
+    #[track_caller]
+    pub fn all_to_all<T: Pod>(&self, source: &[T], dest: &mut [T]) {
+        let (sent, room, size) = (source.len(), dest.len(), self.size());
+        assert!(
+            sent == room && sent.is_multiple_of(size),
+            "all_to_all needs two slices of one length that {size} divides, not {sent} and {room}"
+        );
+        let part = size_of_val(source) / size;
+        let (dest, source) = (dest.as_mut_ptr().cast(), source.as_ptr().cast());
+        // SAFETY: see the module.
+        unsafe { self.runtime.all_to_all(self.core(), dest, source, part) }.or_end(self.runtime);
+    }
+
+    #[inline]
+    #[track_caller]
+    fn combine<T: Pod>(&self, values: &mut [T], operator: impl Operator<T>, scan: Option<Scan>) {
+        let (runtime, team) = (self.runtime, self.core());
+        let (count, bytes) = (values.len(), values.as_mut_ptr().cast());
+        let mut result = Ok(());
+        operator.lend(runtime, |reduction| {
+            // SAFETY: see the module. The operator's elements have the size of `T`.
+            result = unsafe {
+                match scan {
+                    None => runtime.reduce(team, bytes, bytes, count, reduction),
+                    Some(scan) => runtime.scan(team, bytes, bytes, count, reduction, scan),
+                }
+            };
+        });
+        result.or_end(runtime);
+    }
+}
+
+impl fmt::Debug for Team<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Team(rank {} of {})", self.rank(), self.size())
+    }
+}
+
+fn signed(number: usize) -> isize {
+    isize::try_from(number).unwrap_or(isize::MAX)
+}

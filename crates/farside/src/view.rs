@@ -1,0 +1,276 @@
+//! The views through which PEs reach each other's elements.
+//!
+//! Every block here relies on three things: a view borrows its array, so the memory is allocated;
+//! `Span::offset` has checked the range; and any bytes make a `Pod`.
+#![allow(unsafe_code)]
+
+use std::fmt;
+use std::ops::Deref;
+
+use bytemuck::Pod;
+use farside_core::Strides;
+
+use crate::block::Span;
+use crate::error::Verdict;
+use crate::{Atomics, Update, Word};
+
+/// An [`Array`](crate::Array) in the phase in which every PE may put and get.
+///
+/// It gives no references, not even to this PE's elements. Where a write races with another
+/// access, each byte is the old or the new one; an aligned element of 1, 2, 4 or 8 bytes moved by
+/// [`write`](Self::write) or [`read`](Self::read) stays whole. Threads may share the view.
+///
+/// Every method panics if a PE or an index is out of range.
+///
+/// ```
+/// farside::run(|world| {
+///     let right = (world.pe() + 1) % world.n_pes();
+///     let mut array = world.array::<f64>(4)?;
+///     let shared = array.shared(world);
+///
+///     shared.put(right, 1, &[0.5, 1.5]);
+///     world.quiet();
+///
+///     let mut seen = [0.0; 3];
+///     shared.get(right, 0, &mut seen);
+///     assert_eq!(seen, [0.0, 0.5, 1.5]);
+///     Ok(())
+/// });
+/// ```
+#[derive(Clone, Copy)]
+pub struct Shared<'a, T>(pub(crate) Span<'a, T>);
+
+/// An [`Array`](crate::Array) in the phase in which nobody writes.
+///
+/// It dereferences to this PE's elements, and gets those of other PEs. Threads may share the view.
+/// Every method panics if a PE or an index is out of range.
+///
+/// ```
+/// farside::run(|world| {
+///     let mut array = world.array::<u32>(3)?;
+///     array.local(world).copy_from_slice(&[1, 2, 3]);
+///
+///     let frozen = array.frozen(world);
+///     let mut first_pes = [0; 3];
+///     frozen.get(0, 0, &mut first_pes);
+///     assert_eq!(frozen[..], first_pes);
+///     Ok(())
+/// });
+/// ```
+#[derive(Clone, Copy)]
+pub struct Frozen<'a, T>(pub(crate) Span<'a, T>);
+
+/// A view to get from: [`Shared`] or [`Frozen`].
+pub trait Readable<'a, T>: sealed::Spanned<'a, T> {}
+
+pub(crate) mod sealed {
+    pub trait Spanned<'a, T> {
+        fn span(self) -> crate::block::Span<'a, T>;
+    }
+}
+
+impl<T: Pod> Shared<'_, T> {
+    /// The number of elements on each PE. Local.
+    pub fn len(self) -> usize {
+        self.0.len
+    }
+
+    /// Whether there are no elements. Local.
+    pub fn is_empty(self) -> bool {
+        self.len() == 0
+    }
+
+    /// Writes one of `pe`'s elements. One-sided. The next quiet or barrier completes it.
+    #[inline(always)]
+    #[track_caller]
+    pub fn write(self, pe: usize, index: usize, value: T) {
+        let at = self.0.offset(index, 1);
+        // SAFETY: see the module. No PE holds a reference in this phase.
+        unsafe { self.0.route.put_value(at, value, pe) }.or_panic();
+    }
+
+    /// Copies `source` to `pe`'s elements from `start` on. One-sided. The next quiet or barrier
+    /// completes it.
+    #[inline(always)]
+    #[track_caller]
+    pub fn put(self, pe: usize, start: usize, source: &[T]) {
+        let (at, len) = (self.0.offset(start, source.len()), size_of_val(source));
+        // SAFETY: see the module. No PE holds a reference in this phase.
+        unsafe { self.0.route.put(at, source.as_ptr().cast(), len, pe) }.or_panic();
+    }
+
+    /// Copies `source` to `pe`'s elements `start`, `start + step`, and so on. One-sided. The next
+    /// quiet or barrier completes it.
+    ///
+    /// ```
+    /// farside::run(|world| {
+    ///     let mut matrix = world.array::<u8>(3 * 2)?;
+    ///     matrix.shared(world).put_strided(world.pe(), 1, 2, &[7, 8, 9]);
+    ///     assert_eq!(matrix.local(world), [0, 7, 0, 8, 0, 9]);
+    ///     Ok(())
+    /// });
+    /// ```
+    #[track_caller]
+    pub fn put_strided(self, pe: usize, start: usize, step: usize, source: &[T]) {
+        let (first, strides) = self.0.spaced(start, step, source.len());
+        let source = source.as_ptr().cast();
+        // SAFETY: see the module. No PE holds a reference in this phase.
+        unsafe { self.0.runtime().put_strided(first, source, strides, pe) }.or_panic();
+    }
+
+    /// A [`put`](Self::put), and then `update` of `pe`'s copy of `signals[index]`. Whoever sees the
+    /// update can get the data. One-sided. Both leave at once, and the next quiet or barrier
+    /// completes them.
+    ///
+    /// ```
+    /// use farside::Update;
+    ///
+    /// farside::run(|world| {
+    ///     let right = (world.pe() + 1) % world.n_pes();
+    ///     let arrived = world.atomics::<u64>(1)?;
+    ///     let mut array = world.array::<i32>(2)?;
+    ///     let shared = array.shared(world);
+    ///
+    ///     shared.put_signal(right, 0, &[4, 5], &arrived, 0, Update::Add(1));
+    ///     arrived.wait_until(0, |count| count == 1);
+    ///     assert_eq!(shared.read(world.pe(), 1), 5);
+    ///     Ok(())
+    /// });
+    /// ```
+    #[inline]
+    #[track_caller]
+    pub fn put_signal<W: Word>(
+        self,
+        pe: usize,
+        start: usize,
+        source: &[T],
+        signals: &Atomics<'_, W>,
+        index: usize,
+        update: Update<W>,
+    ) {
+        let (runtime, words) = (self.0.runtime(), signals.0.span);
+        words.check_job(runtime);
+        let dest = self.0.route.address(self.0.offset(start, source.len()));
+        let signal = words.route.address(words.offset(index, 1)).cast();
+        let (from, len) = (source.as_ptr().cast(), size_of_val(source));
+        // SAFETY: see the module. No PE holds a reference in this phase, or ever to an atomic.
+        unsafe { runtime.put_signal(dest, from, len, signal, update.posted(), pe) }.or_panic();
+    }
+}
+
+impl<'a, T: Pod> Frozen<'a, T> {
+    /// This PE's elements, for as long as the phase lasts. Local.
+    #[inline]
+    pub fn local(self) -> &'a [T] {
+        // SAFETY: see the module. No PE can write until this one enters another phase, which ends
+        // the borrow.
+        unsafe { std::slice::from_raw_parts(self.0.start(), self.0.len) }
+    }
+}
+
+impl<T: Pod> Deref for Frozen<'_, T> {
+    type Target = [T];
+
+    #[inline]
+    fn deref(&self) -> &[T] {
+        self.local()
+    }
+}
+
+macro_rules! readable {
+    ($($view:ident),*) => {$(
+        impl<T: Pod> $view<'_, T> {
+            /// One of `pe`'s elements. One-sided, and complete on return.
+            #[inline(always)]
+            #[track_caller]
+            pub fn read(self, pe: usize, index: usize) -> T {
+                self.0.read(pe, index)
+            }
+
+            /// Fills `dest` with `pe`'s elements from `start` on. One-sided, and complete on
+            /// return.
+            #[inline(always)]
+            #[track_caller]
+            pub fn get(self, pe: usize, start: usize, dest: &mut [T]) {
+                self.0.get(pe, start, dest);
+            }
+
+            /// Fills `dest` with `pe`'s elements `start`, `start + step`, and so on. One-sided,
+            /// and complete on return.
+            #[track_caller]
+            pub fn get_strided(self, pe: usize, start: usize, step: usize, dest: &mut [T]) {
+                self.0.get_strided(pe, start, step, dest);
+            }
+        }
+
+        impl<'s, 'a: 's, T> Readable<'s, T> for $view<'a, T> {}
+
+        impl<'s, 'a: 's, T> sealed::Spanned<'s, T> for $view<'a, T> {
+            #[inline(always)]
+            fn span(self) -> Span<'s, T> {
+                self.0
+            }
+        }
+
+        impl<T> fmt::Debug for $view<'_, T> {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                write!(f, "{}(len {})", stringify!($view), self.0.len)
+            }
+        }
+    )*};
+}
+readable!(Shared, Frozen);
+
+impl<T: Pod> Span<'_, T> {
+    #[inline(always)]
+    #[track_caller]
+    fn read(self, pe: usize, index: usize) -> T {
+        // SAFETY: see the module.
+        unsafe { self.route.get_value(self.offset(index, 1), pe) }.or_panic()
+    }
+
+    #[inline(always)]
+    #[track_caller]
+    fn get(self, pe: usize, start: usize, dest: &mut [T]) {
+        let (at, len) = (self.offset(start, dest.len()), size_of_val(dest));
+        // SAFETY: see the module.
+        unsafe { self.route.get(dest.as_mut_ptr().cast(), at, len, pe) }.or_panic();
+    }
+
+    #[track_caller]
+    fn get_strided(self, pe: usize, start: usize, step: usize, dest: &mut [T]) {
+        let (first, outward) = self.spaced(start, step, dest.len());
+        let inward = Strides {
+            dest: outward.source,
+            source: outward.dest,
+            ..outward
+        };
+        let dest = dest.as_mut_ptr().cast();
+        // SAFETY: see the module.
+        unsafe { self.runtime().get_strided(dest, first, inward, pe) }.or_panic();
+    }
+
+    /// The first of `count` elements `step` apart, which must all exist, and a put's strides.
+    #[track_caller]
+    fn spaced(self, start: usize, step: usize, count: usize) -> (*mut u8, Strides) {
+        assert!(step > 0, "the step must be at least 1");
+        let reach = match count {
+            0 => 0,
+            _ => (count - 1).saturating_mul(step).saturating_add(1),
+        };
+        assert!(
+            start <= self.len && reach <= self.len - start,
+            "{count} elements from index {start} in steps of {step} do not fit an array of {} elements",
+            self.len
+        );
+        let block = size_of::<T>();
+        let strides = Strides {
+            block,
+            count,
+            // A lone element may come with any step.
+            dest: (step.min(self.len) * block) as isize,
+            source: block as isize,
+        };
+        (self.route.address(start * block), strides)
+    }
+}

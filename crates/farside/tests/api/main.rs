@@ -1,0 +1,26 @@
+//! The crate as its users see it, in real jobs.
+#![forbid(unsafe_code)]
+
+mod collectives;
+mod failures;
+mod global;
+mod launcher;
+mod misuse;
+mod one_sided;
+
+use farside::testing::Job;
+use farside::{Outcome, World};
+
+/// Runs `program` alone, on one node, and on two nodes of unequal size.
+#[track_caller]
+fn everywhere(program: impl Fn(&World) -> Outcome) {
+    for (pes, nodes) in [(1, 1), (4, 1), (3, 2)] {
+        Job::new(pes).nodes(nodes).run(&program);
+    }
+}
+
+/// The PEs before and after this one, round the ring.
+fn neighbours(world: &World) -> (usize, usize) {
+    let (me, n_pes) = (world.pe(), world.n_pes());
+    ((me + n_pes - 1) % n_pes, (me + 1) % n_pes)
+}
