@@ -1,12 +1,12 @@
 //! The latency of three operations on 8 bytes of another PE. PE 0 prints `NAME VALUE`, in
-//! nanoseconds for each operation: the median of several batches.
+//! nanoseconds for each operation: the best of a few batches, as in the C benchmark.
 #![forbid(unsafe_code)]
 
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
-const BATCH: Duration = Duration::from_millis(10);
-const BATCHES: usize = 11;
+const BATCH: Duration = Duration::from_millis(8);
+const BATCHES: usize = 3;
 
 fn main() {
     farside::run(|world| {
@@ -19,11 +19,15 @@ fn main() {
         let mut counts = [0; 2];
         if world.pe() == 0 {
             let (puts, _) = measure("put_quiet", |number| {
-                shared.write(target, index, number);
+                shared.put(target, index, &[number]);
                 world.quiet();
                 0
             });
-            let (gets, sum) = measure("get", |_| shared.read(target, index));
+            let (gets, sum) = measure("get", |_| {
+                let mut value = [0];
+                shared.get(target, index, &mut value);
+                value[0]
+            });
             assert_eq!(sum, gets.wrapping_mul(puts));
             let (adds, sum) = measure("fetch_add", |_| counter.fetch_add(target, index, 1));
             assert_eq!(sum, (u128::from(adds) * u128::from(adds - 1) / 2) as u64);
@@ -53,9 +57,10 @@ fn measure(name: &str, operation: impl Fn(u64) -> u64) -> (u64, u64) {
     while batch(len) < BATCH {
         len *= 2;
     }
-    let mut times: [Duration; BATCHES] = std::array::from_fn(|_| batch(len));
-    times.sort();
-    let nanoseconds = times[BATCHES / 2].as_nanos() as f64 / len as f64;
+    let best = (0..BATCHES)
+        .map(|_| batch(len))
+        .fold(Duration::MAX, Ord::min);
+    let nanoseconds = best.as_nanos() as f64 / len as f64;
     println!("{name} {nanoseconds:.3}");
     (calls, sum)
 }

@@ -2,6 +2,7 @@
 
 mod contender;
 mod report;
+mod rust;
 mod shmem;
 mod suite;
 
@@ -22,7 +23,7 @@ const SUITES: &[Suite] = &[shmem::ONE_NODE, shmem::TCP];
 #[derive(clap::Args)]
 pub struct Options {
     /// The suites to run; all by default
-    #[arg(value_parser = clap::builder::PossibleValuesParser::new(SUITES.iter().map(|suite| suite.name)))]
+    #[arg(value_parser = clap::builder::PossibleValuesParser::new(SUITES.iter().map(|suite| suite.name).chain([rust::NAME])))]
     suites: Vec<String>,
     /// How many times to launch each program; a row shows the best
     #[arg(long, default_value_t = 6, value_parser = clap::value_parser!(u32).range(1..))]
@@ -46,13 +47,16 @@ pub fn bench(options: &Options) -> Result<()> {
     if options.prefix.is_none() {
         install(&prefix, "release")?;
     }
-    let contenders = contender::find(&std::path::absolute(prefix)?);
+    let contenders = contender::find(&std::path::absolute(&prefix)?);
     let programs = target()?.join("bench");
     std::fs::create_dir_all(&programs)?;
     for suite in SUITES.iter().filter(|suite| {
         options.suites.is_empty() || options.suites.iter().any(|name| name == suite.name)
     }) {
         run_suite(suite, &contenders, &programs, options)?;
+    }
+    if options.suites.is_empty() || options.suites.iter().any(|name| name == rust::NAME) {
+        rust::run(&contenders[0], &prefix, &programs, options.launches)?;
     }
     Ok(())
 }

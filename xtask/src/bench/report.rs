@@ -47,7 +47,7 @@ pub fn print(suite: &Suite, results: &[(&Contender, &Times)], limits: &Times) {
     }
 }
 
-fn show(nanoseconds: f64, unit: Unit) -> String {
+pub fn show(nanoseconds: f64, unit: Unit) -> String {
     let (value, name) = match unit {
         Unit::Time if nanoseconds < 1e3 => (nanoseconds, "ns"),
         Unit::Time if nanoseconds < 1e6 => (nanoseconds / 1e3, "µs"),
@@ -59,7 +59,7 @@ fn show(nanoseconds: f64, unit: Unit) -> String {
 }
 
 /// About three significant digits.
-fn digits(value: f64) -> String {
+pub fn digits(value: f64) -> String {
     format!(
         "{value:.*}",
         usize::from(value < 100.0) + usize::from(value < 10.0)

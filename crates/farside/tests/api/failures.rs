@@ -49,13 +49,13 @@ fn a_phase_or_a_free_of_different_arrays_is_caught() {
 fn allocations_that_differ_in_anything_are_caught() {
     let expected = "PE 0 makes 2 atomics of 4 bytes, but PE 1 makes 1 atomics of 8 bytes";
     Job::new(2).run_failing(expected, |world| match world.pe() {
-        0 => Ok(drop(world.atomics::<u32>(2)?)),
-        _ => Ok(drop(world.atomics::<u64>(1)?)),
+        0 => Ok(world.atomics::<u32>(2).map(drop)?),
+        _ => Ok(world.atomics::<u64>(1).map(drop)?),
     });
     let expected = "PE 0 makes an array of 1 elements of 8 bytes, but PE 1 makes 1 locks";
     Job::new(2).run_failing(expected, |world| match world.pe() {
-        0 => Ok(drop(world.array::<u64>(1)?)),
-        _ => Ok(drop(world.locks(1)?)),
+        0 => Ok(world.array::<u64>(1).map(drop)?),
+        _ => Ok(world.locks(1).map(drop)?),
     });
     Job::new(2).run_failing("in runs of 4, but PE 1 distributes 8 elements", |world| {
         world.global_array::<u8>(8, [Distribution::Block, Distribution::Cyclic][world.pe()])?;

@@ -1,0 +1,110 @@
+//! The `farside` crate from outside the checkout: as a git dependency, and as packages.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::LazyLock;
+use std::time::Duration;
+
+use farside_tests::{Job, Running, bin, command, repository, scratch, target};
+
+const BUILDING: Duration = Duration::from_secs(900);
+const EXAMPLES: [&str; 4] = ["heat", "histogram", "hash_table", "bucket_sort"];
+
+#[test]
+fn each_example_runs_from_a_git_dependency_alone_on_one_node_and_on_two() {
+    let project = scratch();
+    let manifest = format!(
+        "[package]\nname = \"outside\"\nedition = \"2024\"\n\n\
+         [dependencies]\nfarside = {{ git = \"file://{}\" }}\n\n\
+         [profile.dev]\ndebug = false\n",
+        SNAPSHOT.display()
+    );
+    let path = |name: &str| project.path().join(name);
+    fs::write(path("Cargo.toml"), manifest).unwrap();
+    // The same versions of other crates as here, which are already downloaded.
+    fs::copy(repository().join("Cargo.lock"), path("Cargo.lock")).unwrap();
+    fs::create_dir_all(path("src/bin")).unwrap();
+    for name in EXAMPLES {
+        let source = SNAPSHOT.join(format!("crates/farside/examples/{name}.rs"));
+        let source = fs::read_to_string(source).unwrap();
+        assert!(source.contains("\n#![forbid(unsafe_code)]\n"), "{name}");
+        fs::write(path(&format!("src/bin/{name}.rs")), source).unwrap();
+    }
+    let built = target().join("outside");
+    let cargo = || {
+        let mut cargo = command(env!("CARGO"));
+        cargo.current_dir(&project).env("CARGO_TARGET_DIR", &built);
+        cargo
+    };
+    finish(cargo().arg("build"));
+
+    for name in EXAMPLES {
+        let program = built.join("debug").join(name);
+        let job = Job::new(&program);
+        for mut way in [
+            command(&program),
+            job.clone().pes(4).command(),
+            job.pes(3).nodes(2).command(),
+        ] {
+            let printed = finish(&mut way);
+            assert!(printed.ends_with(": correct\n"), "{way:?}: {printed}");
+        }
+    }
+
+    let runner = format!(
+        "[target.'cfg(unix)']\nrunner = [{:?}, \"run\", \"-n\", \"3\"]\n",
+        bin("farside")
+    );
+    fs::create_dir(path(".cargo")).unwrap();
+    fs::write(path(".cargo/config.toml"), runner).unwrap();
+    let printed = finish(cargo().args(["run", "--bin", "heat"]));
+    assert!(printed.starts_with("48 x 64 cells"), "{printed}");
+}
+
+#[test]
+fn the_library_crates_build_from_their_packages() {
+    let crates = ["farside-boot", "farside-fabric", "farside-core", "farside"];
+    let mut package = command(env!("CARGO"));
+    package
+        .current_dir(&*SNAPSHOT)
+        .env("CARGO_TARGET_DIR", target().join("packaging"))
+        .arg("package")
+        .args(crates.map(|name| format!("--package={name}")));
+    finish(&mut package);
+}
+
+/// A git repository that holds the working tree, whether or not that is committed.
+static SNAPSHOT: LazyLock<PathBuf> = LazyLock::new(|| {
+    let snapshot = target().join("snapshot");
+    let _ = fs::remove_dir_all(&snapshot);
+    fs::create_dir_all(&snapshot).unwrap();
+    let parts = ["Cargo.toml", "Cargo.lock", "crates", "tests", "xtask"];
+    let parts = parts.map(|part| repository().join(part));
+    finish(command("cp").arg("-RP").args(parts).arg(&snapshot));
+    git(&snapshot, &["init"]);
+    git(&snapshot, &["add", "."]);
+    git(&snapshot, &["commit", "--message=Snapshot"]);
+    snapshot
+});
+
+/// Runs git so that the same files make the same commit, which Cargo need not build again.
+fn git(directory: &Path, arguments: &[&str]) {
+    let mut git = command("git");
+    for role in ["AUTHOR", "COMMITTER"] {
+        git.env(format!("GIT_{role}_NAME"), "test")
+            .env(format!("GIT_{role}_EMAIL"), "test@example.invalid")
+            .env(format!("GIT_{role}_DATE"), "2020-01-01T00:00:00Z");
+    }
+    // Under a git hook, these would lead to the real repository.
+    for name in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"] {
+        git.env_remove(name);
+    }
+    git.env("GIT_CONFIG_GLOBAL", "/dev/null");
+    finish(git.current_dir(directory).args(arguments));
+}
+
+#[track_caller]
+fn finish(command: &mut Command) -> String {
+    Running::start(command).wait(BUILDING).success().to_owned()
+}
