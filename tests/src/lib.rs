@@ -10,6 +10,7 @@
 //! The first use brings the installation in `target/stage` up to date, unless `TEST_PREFIX` names
 //! another. `TEST_PROFILE=dev` stages an unoptimised build, which is quicker to make.
 
+mod hosts;
 mod job;
 mod process;
 
@@ -21,6 +22,7 @@ use std::process::Command;
 use std::sync::{Arc, LazyLock, Mutex, OnceLock};
 use std::time::Duration;
 
+pub use hosts::Hosts;
 pub use job::Job;
 pub use process::{DEADLINE, Outcome, Running, eventually, is_alive, run};
 pub use tempfile::TempDir;

@@ -1,3 +1,4 @@
 //! The tests that need root. `cargo xtask test` turns on the `root` feature that builds them.
 
+mod hosts;
 mod launchers;

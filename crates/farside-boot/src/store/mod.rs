@@ -8,6 +8,8 @@ pub(crate) mod message;
 mod server;
 mod sockets;
 mod stream;
+#[cfg(test)]
+mod tests;
 
 pub use host::host;
 pub use server::{Action, Ending, GRACE, Store};

@@ -1,0 +1,331 @@
+//! The store's logic, in virtual time.
+
+use std::collections::HashMap;
+use std::time::{Duration, Instant};
+
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_bytes::ByteBuf;
+
+use super::message::{Challenge, Claim, Hello, Reply, Request, Welcome};
+use super::{Action, ConnectionId, Ending, GRACE, SocketEvent, Store};
+use crate::frame::{self, Decoder};
+use crate::{ErrorKind, Secret};
+
+const TIMEOUT: Duration = Duration::from_secs(9);
+
+/// A store, and what it has done.
+struct Bench {
+    store: Store,
+    secret: Secret,
+    now: Instant,
+    inboxes: HashMap<ConnectionId, Decoder>,
+    admitted: Vec<ConnectionId>,
+    closed: Vec<ConnectionId>,
+    endings: Vec<Ending>,
+}
+
+impl Bench {
+    fn new(size: usize) -> Self {
+        let secret = Secret::random().unwrap();
+        Self {
+            store: Store::new(size, secret.clone()),
+            secret,
+            now: Instant::now(),
+            inboxes: HashMap::new(),
+            admitted: Vec::new(),
+            closed: Vec::new(),
+            endings: Vec::new(),
+        }
+    }
+
+    /// A job in which each PE's connection has its rank for an id.
+    fn joined(size: usize) -> Self {
+        let mut bench = Self::new(size);
+        for rank in 0..size {
+            assert_eq!(bench.join(rank as u64, rank, "shmem", 1), Some(0));
+        }
+        bench
+    }
+
+    fn event(&mut self, id: ConnectionId, event: SocketEvent) {
+        self.store.handle(id, event, self.now);
+        self.pass(Duration::ZERO);
+    }
+
+    fn pass(&mut self, time: Duration) {
+        self.now += time;
+        if self.store.deadline().is_some_and(|due| due <= self.now) {
+            self.store.tick(self.now);
+        }
+        while let Some(action) = self.store.next_action() {
+            match action {
+                Action::Send(to, bytes) => {
+                    to.iter()
+                        .for_each(|id| self.inboxes.entry(*id).or_default().push(&bytes));
+                }
+                Action::Admit(id) => self.admitted.push(id),
+                Action::Close(id) => self.closed.push(id),
+                Action::End(ending) => self.endings.push(ending),
+            }
+        }
+    }
+
+    fn send(&mut self, id: ConnectionId, message: &impl Serialize) {
+        self.event(id, SocketEvent::Received(frame::encode(message)));
+    }
+
+    fn receive<T: DeserializeOwned>(&mut self, id: ConnectionId) -> Option<T> {
+        self.inboxes.entry(id).or_default().pop(usize::MAX).unwrap()
+    }
+
+    fn hello(&mut self, id: ConnectionId, claim: Claim, secret: &Secret) -> Hello {
+        self.event(id, SocketEvent::Opened);
+        let Challenge { nonce, .. } = self.receive(id).unwrap();
+        let proof = claim.hello_proof(secret, &nonce).bytes();
+        Hello { claim, proof }
+    }
+
+    fn join(&mut self, id: ConnectionId, rank: usize, library: &str, process: u32) -> Option<u32> {
+        let hello = self.hello(id, claim(rank, library, process), &self.secret.clone());
+        self.send(id, &hello);
+        self.receive::<Welcome>(id).unwrap().epoch
+    }
+
+    fn gather(&mut self, id: ConnectionId, step: &str) {
+        self.send(id, &gather(step, id as u8));
+    }
+}
+
+fn claim(rank: usize, library: &str, process: u32) -> Claim {
+    let (library, nonce) = (library.to_owned(), [7; 16]);
+    Claim {
+        rank,
+        process,
+        library,
+        nonce,
+    }
+}
+
+fn gather(step: &str, value: u8) -> Request {
+    Request::Gather {
+        step: step.to_owned(),
+        value: ByteBuf::from([value]),
+        timeout: TIMEOUT,
+    }
+}
+
+fn gathered(values: &[u8]) -> Option<Reply> {
+    Some(Reply::Gathered(
+        values.iter().map(|value| ByteBuf::from([*value])).collect(),
+    ))
+}
+
+fn failed(kind: ErrorKind, text: &str) -> Option<Reply> {
+    Some(Reply::GatherFailed(kind, text.to_owned()))
+}
+
+#[test]
+fn a_wrong_secret_a_replayed_proof_and_an_altered_claim_are_all_refused() {
+    let mut bench = Bench::new(2);
+    let secret = bench.secret.clone();
+    let wrong = bench.hello(1, claim(0, "shmem", 1), &Secret::random().unwrap());
+    bench.send(1, &wrong);
+    let mut genuine = bench.hello(2, claim(0, "shmem", 1), &secret);
+    bench.event(3, SocketEvent::Opened);
+    bench.send(3, &genuine);
+    genuine.claim.rank = 1;
+    bench.send(2, &genuine);
+    let beyond = bench.hello(4, claim(2, "shmem", 1), &secret);
+    bench.send(4, &beyond);
+    assert_eq!(
+        (&bench.closed[..], &bench.admitted[..]),
+        (&[1, 3, 2, 4][..], &[][..])
+    );
+}
+
+#[test]
+fn a_stranger_cannot_make_the_store_buffer_a_long_message() {
+    let mut bench = Bench::new(1);
+    bench.event(1, SocketEvent::Opened);
+    bench.event(1, SocketEvent::Received(1000u32.to_le_bytes().into()));
+    assert_eq!(bench.closed, [1]);
+}
+
+#[test]
+fn each_library_and_each_init_gathers_by_itself() {
+    let mut bench = Bench::joined(2);
+    bench.send(1, &Request::Leave { last: false });
+    assert_eq!(bench.join(11, 1, "shmem", 1), Some(1));
+    assert_eq!(bench.join(21, 1, "mpi", 1), Some(0));
+    assert_eq!(bench.join(20, 0, "mpi", 1), Some(0));
+    for id in [11, 21, 20] {
+        bench.gather(id, "step");
+    }
+    assert_eq!(bench.receive(21), gathered(&[20, 21]));
+    assert_eq!(bench.receive::<Reply>(11), None);
+    bench.send(0, &Request::Leave { last: false });
+    assert_eq!(bench.join(10, 0, "shmem", 1), Some(1));
+    bench.gather(10, "step");
+    assert_eq!(bench.receive(11), gathered(&[10, 11]));
+}
+
+#[test]
+fn a_second_process_is_not_the_pe_until_the_first_has_left() {
+    let mut bench = Bench::joined(1);
+    assert_eq!(bench.join(1, 0, "shmem", 2), None);
+    bench.send(0, &Request::Leave { last: false });
+    assert_eq!(bench.join(2, 0, "shmem", 2), Some(1));
+}
+
+#[test]
+fn a_late_gather_names_the_missing_pes() {
+    let mut bench = Bench::joined(4);
+    bench.gather(1, "step");
+    bench.pass(TIMEOUT - Duration::from_millis(1));
+    assert_eq!(bench.receive::<Reply>(1), None);
+    bench.pass(Duration::from_millis(1));
+    let text = "PEs 0, 2-3 did not arrive within 9s (FARSIDE_START_TIMEOUT)";
+    assert_eq!(bench.receive(1), failed(ErrorKind::Timeout, text));
+}
+
+#[test]
+fn a_gather_fails_at_once_for_a_pe_that_exited_before_anyone_joined() {
+    let mut bench = Bench::new(2);
+    bench.store.exited(1, bench.now);
+    bench.join(0, 0, "shmem", 1);
+    bench.gather(0, "step");
+    let text = "PE 1 ended without reaching this step";
+    assert_eq!(bench.receive(0), failed(ErrorKind::PeerExited, text));
+}
+
+#[test]
+fn pes_at_different_steps_are_told_so() {
+    let mut bench = Bench::joined(2);
+    bench.gather(0, "a");
+    bench.gather(1, "b");
+    let text = r#"PE 1 is at step "b", not "a""#;
+    assert_eq!(bench.receive(0), failed(ErrorKind::Protocol, text));
+}
+
+#[test]
+fn ending_without_leaving_is_clean_only_if_the_others_follow() {
+    for follows in [true, false] {
+        let mut bench = Bench::joined(2);
+        bench.event(0, SocketEvent::Closed);
+        bench.pass(GRACE - Duration::from_millis(1));
+        if follows {
+            bench.event(1, SocketEvent::Closed);
+        }
+        bench.pass(GRACE * 2);
+        assert_eq!(bench.endings.is_empty(), follows);
+        assert_eq!(bench.store.deadline(), None);
+    }
+}
+
+#[test]
+fn a_leave_that_is_read_after_the_exit_is_seen_still_counts() {
+    let mut bench = Bench::joined(2);
+    bench.store.exited(0, bench.now);
+    bench.send(0, &Request::Leave { last: false });
+    bench.pass(GRACE * 2);
+    assert_eq!(bench.endings, []);
+}
+
+#[test]
+fn the_pe_that_hosts_the_store_leaves_last() {
+    let mut bench = Bench::joined(2);
+    bench.send(0, &Request::Leave { last: true });
+    assert_eq!(bench.receive::<Reply>(0), None);
+    bench.send(1, &Request::Leave { last: false });
+    assert_eq!(bench.receive(0), Some(Reply::Done));
+}
+
+#[test]
+fn the_first_ending_wins_and_reaches_latecomers_but_not_its_own_pe() {
+    let mut bench = Bench::joined(2);
+    bench.join(10, 0, "mpi", 1);
+    bench.send(0, &Request::Exit(0));
+    bench.send(1, &Request::Fail("too late".to_owned()));
+    assert_eq!(bench.endings, [Ending::Exit(0)]);
+    assert_eq!(bench.receive(0), Some(Reply::Done));
+    assert_eq!(bench.receive::<Reply>(10), None);
+    bench.join(11, 1, "mpi", 1);
+    for id in [1, 11] {
+        assert!(matches!(
+            bench.receive(id),
+            Some(Reply::End { status: 0, .. })
+        ));
+    }
+}
+
+/// Well-formed frames of nonsense, and nonsense that is not even framed.
+fn nonsense() -> impl Strategy<Value = Vec<u8>> {
+    let bytes = || vec(prop_oneof![0..5u8, any::<u8>()], 0..80);
+    let framed = bytes().prop_map(|body| [&(body.len() as u32).to_le_bytes()[..], &body].concat());
+    prop_oneof![bytes(), framed]
+}
+
+fn any_request() -> impl Strategy<Value = Vec<u8>> {
+    (0..6, any::<bool>()).prop_map(|(kind, flag)| {
+        frame::encode(&match kind {
+            0 => Request::Exit(3),
+            1 => Request::Fail(String::new()),
+            2 => Request::Leave { last: flag },
+            _ => gather(if flag { "a" } else { "b" }, 0),
+        })
+    })
+}
+
+proptest! {
+    #![proptest_config(Config {
+        cases: 500,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Config::default()
+    })]
+
+    #[test]
+    fn strangers_change_nothing(traffic in vec((10..14u64, prop_oneof![nonsense(), any_request()]), 0..12)) {
+        let mut bench = Bench::joined(2);
+        bench.gather(0, "a");
+        (10..14).for_each(|id| bench.event(id, SocketEvent::Opened));
+        for (id, bytes) in traffic {
+            bench.event(id, SocketEvent::Received(bytes));
+        }
+        (10..14).for_each(|id| bench.event(id, SocketEvent::Closed));
+        bench.pass(GRACE * 2);
+        bench.gather(1, "a");
+        prop_assert_eq!(bench.receive(0), gathered(&[0, 1]));
+        prop_assert_eq!((bench.admitted, bench.endings), (vec![0, 1], vec![]));
+    }
+
+    #[test]
+    fn whatever_members_send_the_job_ends_at_most_once_and_no_timer_sticks(
+        traffic in vec((0..3u64, prop_oneof![1 => nonsense(), 4 => any_request()], 0..400u64, 0..20), 0..20)
+    ) {
+        let mut bench = Bench::joined(3);
+        for (id, bytes, millis, fate) in traffic {
+            bench.event(id, SocketEvent::Received(bytes));
+            match fate {
+                0 => bench.event(id, SocketEvent::Closed),
+                1 => bench.store.exited(id as usize, bench.now),
+                _ => {}
+            }
+            bench.pass(Duration::from_millis(millis));
+            prop_assert!(bench.store.deadline().is_none_or(|due| due > bench.now));
+        }
+        prop_assert!(bench.endings.len() <= 1);
+    }
+
+    #[test]
+    fn a_pe_reads_any_bytes_within_its_limit(bytes in nonsense(), limit in 0..100usize) {
+        let mut decoder = Decoder::default();
+        decoder.push(&bytes);
+        let too_long = bytes.first_chunk().is_some_and(|length| u32::from_le_bytes(*length) as usize > limit);
+        prop_assert!(decoder.pop::<Reply>(limit).is_err() || !too_long);
+    }
+}
