@@ -76,7 +76,12 @@ static void put_1m(long n) {
 static void put_64m(long n) {
     for (long i = 0; me == 0 && i < n; i++) {
 #ifdef __x86_64__
-        for (long at = 0; at < 64 * MIB; at += 16) _mm_stream_si128((__m128i *)(remote + at), *(__m128i *)(local + at));
+        for (long line = 0; line < 64 * MIB; line += 64) {
+            __builtin_prefetch(local + line + 2048);
+            __m128i *to = (__m128i *)(remote + line), *from = (__m128i *)(local + line);
+            __m128i a = from[0], b = from[1], c = from[2], d = from[3];
+            _mm_stream_si128(to, a), _mm_stream_si128(to + 1, b), _mm_stream_si128(to + 2, c), _mm_stream_si128(to + 3, d);
+        }
 #else
         memcpy(remote, local, 64 * MIB);
 #endif

@@ -28,8 +28,8 @@ impl Sleeper {
     /// Returns on traffic that needs the CPU, after [`wake`](Self::wake), after `at_most`, or early
     /// for no reason. Call it after [`may_sleep`](crate::Endpoint::may_sleep) said yes.
     ///
-    /// RMA that a network card serves by itself wakes nobody.
-    pub fn sleep(&self, at_most: Duration) {
+    /// True if traffic woke it. RMA that a network card serves by itself wakes nobody.
+    pub fn sleep(&self, at_most: Duration) -> bool {
         let Shared {
             alarm,
             traffic,
@@ -47,6 +47,7 @@ impl Sleeper {
         if !watched[0].revents().is_empty() {
             let _ = rustix::io::read(alarm, &mut [0; 8]);
         }
+        traffic.is_some() && !watched[1].revents().is_empty()
     }
 
     /// Ends one thread's current sleep, or else the next one.

@@ -115,9 +115,13 @@ impl Engine {
         if self.queued.load(Relaxed) > 0 {
             return false;
         }
-        self.state
-            .try_lock()
-            .is_ok_and(|mut state| self.drive(&mut state, Flush::Everything))
+        self.try_lock()
+            .is_some_and(|mut state| self.drive(&mut state, Flush::Everything))
+            || self.attendance.take_traffic()
+    }
+
+    pub(super) fn try_lock(&self) -> Option<MutexGuard<'_, State>> {
+        self.state.try_lock().ok()
     }
 
     #[inline(always)]

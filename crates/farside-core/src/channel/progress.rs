@@ -33,6 +33,9 @@ pub(super) struct Attendance {
     polled: [AtomicBool; 2],
     /// Some thread dozes. Set under the engine's lock.
     dozing: AtomicBool,
+    /// Traffic has woken the network's thread. Polling cannot see the transfers that it serves, so
+    /// only this tells a waiting thread that it had better stay awake.
+    saw_traffic: AtomicBool,
     stopping: AtomicBool,
     nap_bell: Bell,
     sleeper: Mutex<Option<Sleeper>>,
@@ -43,10 +46,15 @@ impl Attendance {
         Self {
             polled: Default::default(),
             dozing: AtomicBool::new(false),
+            saw_traffic: AtomicBool::new(false),
             stopping: AtomicBool::new(false),
             nap_bell: Bell::default(),
             sleeper: Mutex::new(sleeper),
         }
+    }
+
+    pub fn take_traffic(&self) -> bool {
+        self.saw_traffic.load(Relaxed) && self.saw_traffic.swap(false, Relaxed)
     }
 
     #[inline(always)]
@@ -143,20 +151,33 @@ impl Engine {
             .clone()
             .filter(|_| post == Post::Network);
         let is_stopping = || attendance.stopping.load(SeqCst);
+        let nap = || {
+            attendance
+                .nap_bell
+                .sleep(NAP, || is_stopping().then_some(()))
+        };
         let mut last_tick = Instant::now();
         while !is_stopping() {
-            let mut state = self.lock();
-            if post == Post::Network && last_tick.elapsed() >= TICK {
+            let program_polls = attendance.polled[post as usize].swap(false, Relaxed);
+            let tick_is_due = post == Post::Network && last_tick.elapsed() >= TICK;
+            // Queueing for the lock would interrupt a polling thread several times over.
+            let state = if program_polls && !tick_is_due {
+                self.try_lock()
+            } else {
+                Some(self.lock())
+            };
+            let Some(mut state) = state else {
+                nap();
+                continue;
+            };
+            if tick_is_due {
                 last_tick = Instant::now();
                 self.tick(&mut state);
             }
             let moved = self.drive(&mut state, Flush::Everything);
-            let program_polls = attendance.polled[post as usize].swap(false, Relaxed);
             if program_polls || (!moved && !state.board.unsent.is_empty()) {
                 drop(state);
-                attendance
-                    .nap_bell
-                    .sleep(NAP, || is_stopping().then_some(()));
+                nap();
             } else if moved {
                 continue;
             } else if let Some(sleeper) = &sleeper {
@@ -167,7 +188,10 @@ impl Engine {
                 {
                     attendance.dozing.store(true, Relaxed);
                     drop(state);
-                    sleeper.sleep(TICK);
+                    if sleeper.sleep(TICK) {
+                        attendance.saw_traffic.store(true, Relaxed);
+                        self.node.my_desk().bell.ring();
+                    }
                 }
             } else {
                 self.node.my_desk().service_bell.sleep(TICK, || {

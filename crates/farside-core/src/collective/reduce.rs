@@ -10,8 +10,8 @@ use super::{Reduction, Tag, pieces, schedule, segments};
 use crate::rma::copy;
 use crate::{Error, Result, Runtime, Team};
 
-/// Members work in blocks of this size, which stay in the nearest cache.
-const BLOCK: usize = 8 << 10;
+/// Members work in blocks of this size. Short ones keep the prefetcher busy on every buffer at once.
+const BLOCK: usize = 1 << 10;
 /// A smaller share would cost a member more in cache misses than it saves the others.
 const SMALLEST_SHARE: usize = 512;
 /// Beyond this size, leaders split a vector between them.

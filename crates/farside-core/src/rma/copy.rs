@@ -168,6 +168,8 @@ mod arch {
             memmove(dest, source, head);
             asm!(
                 "2:",
+                // The processor's own prefetcher stops at each page's end.
+                "prefetcht0 [{from} + 2048]",
                 "movdqu {a}, [{from}]",
                 "movdqu {b}, [{from} + 16]",
                 "movdqu {c}, [{from} + 32]",
