@@ -21,5 +21,5 @@ pub mod sys;
 pub use error::{Error, ErrorKind, name_pes};
 pub use node::Node;
 pub use secret::Secret;
-pub use session::{Session, join};
+pub use session::{Session, announce_failure, join};
 pub use settings::Settings;

@@ -3,7 +3,7 @@
 use std::io;
 use std::net::{IpAddr, Ipv4Addr};
 use std::os::fd::BorrowedFd;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, Weak};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
@@ -17,6 +17,9 @@ use crate::{Error, ErrorKind, Node, Secret, Settings, node, settings, sys};
 
 /// How much longer than the store's own deadline a PE waits, in case the store itself is stuck.
 const STORE_SLACK: Duration = Duration::from_secs(10);
+
+/// The process that joined last, and its connection, which the watcher keeps until it leaves.
+static LATEST: Mutex<(u32, Weak<Client>)> = Mutex::new((0, Weak::new()));
 
 /// Joins the job that this process was started in, as `library`.
 ///
@@ -38,6 +41,26 @@ pub fn join(library: &str, settings: &Settings) -> Result<Session, Error> {
     match job {
         Some(job) => Session::of(&job, library, settings),
         None => Session::alone(settings),
+    }
+}
+
+/// [`Session::announce_failure`] for a caller that has no session at hand, as after a failed start.
+/// If this library has none open, the message is simply printed.
+pub fn announce_failure(message: &str) {
+    // A forked child may have been copied with the lock held.
+    let latest = LATEST.try_lock().ok();
+    let mine = latest.filter(|latest| latest.0 == std::process::id());
+    fail(
+        mine.and_then(|latest| latest.1.upgrade()).as_deref(),
+        message,
+    );
+}
+
+fn fail(client: Option<&Client>, message: &str) {
+    let shown = message[..message.floor_char_boundary(MAX_VALUE)].to_owned();
+    let client = client.filter(|client| !client.has_left());
+    if !client.is_some_and(|client| client.part(&Request::Fail(shown), STORE_SLACK)) {
+        sys::say(message);
     }
 }
 
@@ -79,6 +102,7 @@ impl Session {
             return Self::alone(settings);
         };
         let client = Arc::new(client);
+        *lock(&LATEST) = (std::process::id(), Arc::downgrade(&client));
         let watched = client.clone();
         let watcher = sys::spawn_quiet("farside-watch", move || watched.watch())
             .map_err(|error| Error::at(ErrorKind::System, job.rank, "start a thread", error))?;
@@ -171,11 +195,7 @@ impl Session {
     /// Ends the job with status 1. The job's first such `message` is shown, as it is, on standard
     /// error. The caller exits next.
     pub fn announce_failure(&self, message: &str) {
-        let shown = message[..message.floor_char_boundary(MAX_VALUE)].to_owned();
-        let member = self.membership().filter(|store| !store.client.has_left());
-        if !member.is_some_and(|store| store.client.part(&Request::Fail(shown), STORE_SLACK)) {
-            sys::say(message);
-        }
+        fail(self.membership().map(|store| &*store.client), message);
     }
 
     /// Ends the session in good order, once no other PE needs this one.

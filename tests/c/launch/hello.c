@@ -5,7 +5,7 @@
 int main(void) {
     shmem_init();
     int me = shmem_my_pe(), pes = shmem_n_pes();
-    int *from_left = shmem_malloc(sizeof *from_left);
+    int *from_left = (int *)shmem_malloc(sizeof *from_left);
     shmem_int_p(from_left, me, (me + 1) % pes);
     shmem_barrier_all();
     printf("%d of %d:", me, pes);

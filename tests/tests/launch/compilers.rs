@@ -22,9 +22,11 @@ fn every_way_to_call_a_compiler_builds_a_program_that_runs() {
     builds_hello("oshcc -E $HELLO >hello.i; farside cc hello.i -o hello");
     builds_hello("oshcc -x c - -o hello <$HELLO");
     builds_hello("oshc++ -x c++ $HELLO -o hello");
-    builds_hello("oshcc -shared -fPIC $HELLO -Dmain=inner -o libinner.so
+    builds_hello(
+        "oshcc -shared -fPIC $HELLO -Dmain=inner -o libinner.so
          echo 'int inner(void); int main(void) { return inner(); }' >main.c
-         cc main.c ./libinner.so -o hello");
+         cc main.c ./libinner.so -o hello",
+    );
     builds_hello("ln -s $(which oshcc) first; ln -s first second; ./second $HELLO -o hello");
 }
 

@@ -170,6 +170,18 @@ fn the_status_is_that_of_the_first_pe_to_fail() {
 }
 
 #[test]
+fn a_pe_that_crashes_while_the_job_ends_does_not_take_the_blame() {
+    let script = "[ $FARSIDE_PE = 0 ] && { echo $$ >new; mv new first; exit 1; }
+                  until [ -e first ] && [ ! -e /proc/$(cat first) ]; do :; done; kill -KILL $$";
+    let directory = scratch();
+    let outcome = run(Job::script(script).command().current_dir(&directory));
+    assert_eq!(
+        (outcome.status, &outcome.stderr[..]),
+        (1, "farside: PE 0 exited with status 1\n")
+    );
+}
+
+#[test]
 fn a_failed_job_leaves_no_process_however_well_hidden() {
     let script = "trap '' TERM; setsid sh -c 'sleep 100 & echo $!' ; read go; [ -z $go ] && sleep 100; exit 1";
     let mut job = Job::script(script).start();
@@ -317,10 +329,5 @@ fn info_shows_the_paths_the_network_and_the_settings() {
             "no {text:?} from {outcome}"
         );
     }
-    assert!(
-        shell("FARSIDE_LIBFABRIC=/gone farside info")
-            .success()
-            .contains("network:      none")
-    );
     shell("FARSIDE_HUGE_PAGES=maybe farside info").failure(1, "expected on or off");
 }

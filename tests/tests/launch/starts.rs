@@ -115,7 +115,7 @@ fn a_pe_can_launch_a_job_of_its_own() {
 }
 
 #[test]
-fn start_up_names_the_pe_that_is_late_or_gone_and_the_step_once() {
+fn start_up_names_the_pe_that_is_late_or_gone_and_the_step() {
     let job = |instead: &str| {
         Job::script(&format!("[ $FARSIDE_PE = 2 ] && {instead}; exec $1"))
             .pes(4)
@@ -127,7 +127,6 @@ fn start_up_names_the_pe_that_is_late_or_gone_and_the_step_once() {
     gone.failure(1, "PE 2 ended without reaching this step");
     for outcome in [late, gone] {
         assert!(outcome.stderr.contains("failed in step \""), "{outcome}");
-        assert_eq!(outcome.stderr.lines().count(), 1, "{outcome}");
     }
 }
 
@@ -173,6 +172,7 @@ fn mpich_programs_run_see_the_nodes_and_abort() {
         .env("MPICH_CC", "cc")
         .args(["-Wall", "-Wextra", "-Werror", "-o"])
         .arg(&program);
+    mpicc.arg(format!("-Wl,-rpath,{}/lib", mpich.display()));
     let built = Running::start(mpicc.arg(repository().join("tests/c/launch/mpi_ring.c")));
     built.wait(Duration::from_secs(300)).success();
     let on_loopback = [

@@ -277,17 +277,8 @@ impl Supervisor {
         match (&mut self.verdict, status.signal()) {
             (None, None) => self.fail(code, cause, TIME_TO_EXPLAIN),
             (None, Some(_)) => self.fail(code, cause, Duration::ZERO),
-            // A peer may notice the death, and complain of it, before the news of its cause arrives.
-            (Some(verdict), Some(_)) if verdict.status == 1 && !verdict.signalled => {
-                if !self.store.is_exiting(rank) {
-                    let earlier = verdict
-                        .line
-                        .take()
-                        .map(|line| line + "\n")
-                        .unwrap_or_default();
-                    verdict.line = Some(format!("{earlier}farside: {cause}"));
-                    verdict.status = code;
-                }
+            (Some(verdict), Some(_)) if !self.store.is_exiting(rank) => {
+                verdict.note_death(code, &cause)
             }
             (Some(_), _) => {}
         }

@@ -14,8 +14,9 @@ pub struct Verdict {
     /// The last line of the job's output.
     pub line: Option<String>,
     steps: VecDeque<(Instant, Step)>,
-    /// Whether any PE's death may by now be our doing.
-    pub signalled: bool,
+    /// It rests on a PE's complaint, which may be about a death whose cause is not yet known. This
+    /// holds only until a death could be our own doing.
+    provisional: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -42,7 +43,10 @@ impl Verdict {
     pub fn of(ending: Ending) -> Self {
         let (status, patience) = (ending.status() as u8, ending.patience());
         if let Ending::Failure(line) = ending {
-            return Self::failure(status, Some(line), Duration::ZERO);
+            return Self {
+                provisional: true,
+                ..Self::failure(status, Some(line), Duration::ZERO)
+            };
         }
         let steps = [
             (patience * 2, Step::SignalOthers(SIGTERM)),
@@ -50,6 +54,14 @@ impl Verdict {
             (EXIT_HANDLERS, Step::KillAll),
         ];
         Self::new(status, None, steps)
+    }
+
+    /// A signal has killed a PE. If that may be what the job failed of, it decides the status.
+    pub fn note_death(&mut self, status: u8, cause: &str) {
+        if let (true, Some(line)) = (std::mem::take(&mut self.provisional), &mut self.line) {
+            *line = format!("{line}\nfarside: {cause}");
+            self.status = status;
+        }
     }
 
     /// Skips to the last step.
@@ -63,7 +75,7 @@ impl Verdict {
 
     pub fn next_step(&mut self, now: Instant) -> Option<Step> {
         let (_, step) = self.steps.pop_front_if(|(at, _)| *at <= now)?;
-        self.signalled |= !matches!(step, Step::Dismiss);
+        self.provisional &= matches!(step, Step::Dismiss);
         Some(step)
     }
 
@@ -73,7 +85,7 @@ impl Verdict {
             status,
             line,
             steps: steps.map(|(delay, step)| (now + delay, step)).into(),
-            signalled: false,
+            provisional: false,
         }
     }
 }
