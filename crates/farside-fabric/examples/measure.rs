@@ -22,6 +22,9 @@ const ROUNDS: usize = 15;
 const TRIPS: usize = 2000;
 
 fn main() -> Result {
+    // Each side would poll for ever if the other were killed.
+    // SAFETY: alarm has no preconditions.
+    unsafe { libc::alarm(60) };
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     if let Ok(port) = std::env::var(PORT_VARIABLE) {
         let socket = TcpStream::connect((Ipv4Addr::LOCALHOST, port.parse()?))?;
