@@ -9,10 +9,12 @@
 
 mod channel;
 pub mod collective;
+pub mod datatype;
 mod error;
 mod fork;
 mod job;
 pub mod memory;
+pub mod message;
 pub mod rma;
 mod runtime;
 mod start;

@@ -39,6 +39,10 @@ pub struct Settings {
     pub interface: Option<String>,
     /// `FARSIDE_STRICT_REGISTRATION`.
     pub strict_registration: bool,
+    /// `AMPI_RDMA_THRESHOLD`, in bytes.
+    pub rdma_threshold: Option<usize>,
+    /// `AMPI_SMP_RDMA_THRESHOLD`, in bytes.
+    pub smp_rdma_threshold: Option<usize>,
 }
 
 /// One environment variable.
@@ -145,6 +149,19 @@ pub const TABLE: &[Setting] = &[
         parser: Parser::Switch(|s| &mut s.strict_registration),
     },
     Setting {
+        name: "AMPI_RDMA_THRESHOLD",
+        default: "32768",
+        help: "From this many bytes, a contiguous put or get between nodes moves with no staging \
+               copy. Results do not change.",
+        parser: Parser::Size(|s| &mut s.rdma_threshold),
+    },
+    Setting {
+        name: "AMPI_SMP_RDMA_THRESHOLD",
+        default: "16384",
+        help: "The same inside a node, for window memory that cannot be shared, such as a stack.",
+        parser: Parser::Size(|s| &mut s.smp_rdma_threshold),
+    },
+    Setting {
         name: "FARSIDE_CC",
         default: "cc",
         help: "The C compiler that oshcc runs, with any options.",
@@ -180,11 +197,18 @@ impl Default for Settings {
             provider: None,
             interface: None,
             strict_registration: false,
+            rdma_threshold: None,
+            smp_rdma_threshold: None,
         }
     }
 }
 
 impl Settings {
+    /// `AMPI_RDMA_THRESHOLD` when it is not set.
+    pub const RDMA_THRESHOLD: usize = 32 << 10;
+    /// `AMPI_SMP_RDMA_THRESHOLD` when it is not set.
+    pub const SMP_RDMA_THRESHOLD: usize = 16 << 10;
+
     /// Reads the environment. The error names the variable whose value is bad.
     pub fn from_env() -> Result<Self, Error> {
         Self::read(&|name| std::env::var_os(name))

@@ -141,11 +141,12 @@ impl Engine {
 
     /// Sends what can leave, applies what has arrived, and answers it.
     pub(super) fn drive(&self, state: &mut State, flush: Flush) -> bool {
-        let sent = self.transmit_all(state, flush);
+        let sent = self.transmit_all(state, flush) | self.carry_packets(state);
         let received = self.receive_all(state);
         if received {
             self.answer_key_requests(state);
             self.transmit_all(state, flush);
+            self.carry_packets(state);
             self.node.my_desk().bell.ring();
         }
         sent || received

@@ -94,6 +94,8 @@ pub(super) enum Record {
         subject: u64,
         is_last: bool,
     },
+    /// The data is a packet of a two-sided message.
+    Packet,
     /// Send a `Key` for the piece that holds this offset.
     Locate {
         region: u32,
@@ -111,6 +113,7 @@ const REPLY: u8 = 6;
 const MAIL: u8 = 7;
 const LOCATE: u8 = 8;
 const KEY: u8 = 9;
+const PACKET: u8 = 10;
 
 impl Record {
     /// Whether only an acknowledgement tells the sender that this has completed.
@@ -188,6 +191,7 @@ impl Record {
                     emit(out, [operation.expected]);
                 }
             }
+            Self::Packet => emit(out, [head(PACKET, 0, 0), 0]),
             Self::Reply => emit(out, [head(REPLY, 0, 0), 0]),
             Self::Mail { subject, is_last } => emit(out, [head(MAIL, is_last.into(), 0), subject]),
             Self::Locate { region, offset } => emit(out, [head(LOCATE, 0, region), offset as u64]),
@@ -257,6 +261,7 @@ impl Record {
                 }
             }
             REPLY => Self::Reply,
+            PACKET => Self::Packet,
             MAIL => Self::Mail {
                 subject: first,
                 is_last: variant != 0,

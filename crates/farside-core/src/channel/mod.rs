@@ -8,6 +8,7 @@
 //! - [`ring`] and [`network`] carry frames.
 //! - [`engine`] puts all that under one lock, for [`origin`]'s calls and [`progress`]'s threads.
 
+mod courier;
 mod engine;
 mod frame;
 mod link;

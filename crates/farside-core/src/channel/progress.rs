@@ -68,6 +68,7 @@ impl Attendance {
 pub(crate) struct ProgressThreads {
     engine: Arc<Engine>,
     threads: Mutex<Vec<JoinHandle<()>>>,
+    neighbours_served: AtomicBool,
 }
 
 impl ProgressThreads {
@@ -76,20 +77,31 @@ impl ProgressThreads {
         let started = Self {
             engine: Arc::clone(engine),
             threads: Mutex::default(),
+            neighbours_served: AtomicBool::new(false),
         };
-        for (post, needed) in [
-            (Post::Network, engine.job.spans_nodes()),
-            (Post::Neighbours, engine.serves_neighbours),
-        ] {
-            if needed {
-                let engine = Arc::clone(engine);
-                let thread =
-                    farside_boot::sys::spawn_quiet("farside-serve", move || engine.serve(post));
-                lock_ignoring_poison(&started.threads)
-                    .push(thread.map_err(Error::system("start a progress thread"))?);
-            }
+        if engine.job.spans_nodes() {
+            started.spawn(Post::Network)?;
+        }
+        if engine.serves_neighbours {
+            started.serve_neighbours()?;
         }
         Ok(started)
+    }
+
+    /// Starts the thread that answers neighbours, unless it runs already or there are none.
+    pub fn serve_neighbours(&self) -> Result<()> {
+        if self.engine.job.neighbours.len() == 1 || self.neighbours_served.swap(true, SeqCst) {
+            return Ok(());
+        }
+        self.spawn(Post::Neighbours)
+    }
+
+    fn spawn(&self, post: Post) -> Result<()> {
+        let engine = Arc::clone(&self.engine);
+        let thread = farside_boot::sys::spawn_quiet("farside-serve", move || engine.serve(post));
+        lock_ignoring_poison(&self.threads)
+            .push(thread.map_err(Error::system("start a progress thread"))?);
+        Ok(())
     }
 
     pub fn stop(&self) {

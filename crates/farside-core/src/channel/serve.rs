@@ -146,6 +146,7 @@ impl Switchboard {
                     self.partial_mail.insert((source, subject), letter);
                 }
             }
+            Record::Packet => self.mailroom.arrive(source, data)?,
             Record::Locate { region, offset } => {
                 self.bytes_at(region, offset, 1)?;
                 self.key_requests.push((source, region, offset));

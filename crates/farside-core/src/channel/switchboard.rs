@@ -3,10 +3,11 @@
 use std::collections::{HashMap, VecDeque};
 use std::ops::Range;
 
-use super::frame::Piece;
+use super::frame::{MAX_DATA, Piece};
 use super::link::Link;
 use super::ring::RingWriter;
 use crate::Strides;
+use crate::message::Mailroom;
 
 /// The most reply bytes that one peer may owe us. Serving never waits, so it is the origin that
 /// keeps a target's queue of replies short.
@@ -30,6 +31,7 @@ pub(super) struct Switchboard {
     /// Letters that have begun to arrive, by sender and subject.
     pub partial_mail: HashMap<(usize, u64), Vec<u8>>,
     pub mail: HashMap<(usize, u64), VecDeque<Vec<u8>>>,
+    pub mailroom: Mailroom,
     /// The PE, region and offset of each request for a key.
     pub key_requests: Vec<(usize, u32, usize)>,
 }
@@ -84,6 +86,7 @@ impl Switchboard {
             exposed: Vec::new(),
             partial_mail: HashMap::new(),
             mail: HashMap::new(),
+            mailroom: Mailroom::new(MAX_DATA),
             key_requests: Vec::new(),
         }
     }

@@ -188,7 +188,7 @@ pub(super) fn describe_code(code: u64) -> String {
 /// Runs the loop with the widest vectors that are always worth it on this processor.
 #[inline(always)]
 #[allow(unsafe_code)]
-fn vectorised<T: Pod>(left: &mut [u8], right: &[u8], operation: impl Fn(T, T) -> T) {
+pub(crate) fn vectorised<T: Pod>(left: &mut [u8], right: &[u8], operation: impl Fn(T, T) -> T) {
     #[cfg(target_arch = "x86_64")]
     if left.len() >= 128 && std::arch::is_x86_feature_detected!("avx2") {
         #[target_feature(enable = "avx2")]

@@ -17,6 +17,7 @@ pub mod schedule;
 mod tag;
 
 pub(crate) use board::Board;
+pub(crate) use kernel::vectorised;
 pub use kernel::{Element, Operator, Reduction};
 pub use reduce::Scan;
 pub use tag::{Object, Phase, Tag};

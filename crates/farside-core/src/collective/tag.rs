@@ -93,7 +93,8 @@ impl Tag {
     pub(crate) const BARRIER: Self = Self::new(BARRIER, 0, 0);
     pub(crate) const FINISH: Self = Self::new(FINISH, 0, 0);
     pub(crate) const SPLIT_BY_COLOR: Self = Self::new(SPLIT_BY_COLOR, 0, 0);
-    pub(crate) const COLLECT: Self = Self::new(COLLECT, 0, 0);
+    /// Of a call that joins blocks of any size.
+    pub const COLLECT: Self = Self::new(COLLECT, 0, 0);
 
     const fn new(kind: u64, first: usize, second: usize) -> Self {
         Self {

@@ -77,6 +77,24 @@ impl Runtime {
         self.child(parent, Members::listed(&pes))
     }
 
+    /// Another team of the same members. Collective over `team`.
+    pub fn duplicate(&self, team: &Team) -> Result<Team> {
+        self.sync_tagged(team, Tag::split(0, 1, team.size as isize))?;
+        let copy = self.child(team, team.members.clone())?;
+        Ok(copy.expect("a member is in the copy"))
+    }
+
+    /// The team of the world's distinct PEs `pes`. Only they call this, all with the same `name`,
+    /// which no other team of the same members has.
+    pub fn team_of(&self, name: &[u64], pes: &[usize]) -> Result<Team> {
+        if !pes.contains(&self.pe()) {
+            return Err(Error::invalid("this PE is not among the team's members"));
+        }
+        pes.iter().try_for_each(|&pe| self.job.check_pe(pe))?;
+        let words = name.iter().copied().chain(pes.iter().map(|&pe| pe as u64));
+        Team::form(&self.engine, words.fold(3, mix), Members::listed(pes))
+    }
+
     /// Every member of `parent` calls this once for each split, so that all count alike.
     fn child(&self, parent: &Team, members: Members) -> Result<Option<Team>> {
         let id = [parent.splits.fetch_add(1, Relaxed), members.pe(0) as u64]

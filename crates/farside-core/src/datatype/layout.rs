@@ -1,0 +1,287 @@
+//! Where the bytes of one item lie. A regular pattern takes the same room however long it is.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+/// Up to this many parts are copied into a layout that uses them once, not referred to.
+const FEW_PARTS: usize = 8;
+
+/// Equally spaced blocks of bytes. Neither `block` nor `count` is 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Run {
+    /// Where the first block starts.
+    pub offset: isize,
+    /// The length of each block.
+    pub block: usize,
+    /// The number of blocks.
+    pub count: usize,
+    /// From one block's start to the next.
+    pub stride: isize,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Part {
+    Run(Run),
+    Repeat {
+        offset: isize,
+        count: usize,
+        stride: isize,
+        parts: Arc<[Part]>,
+    },
+}
+
+/// An ordered list of bytes at offsets from an item's address, and the spacing of items.
+///
+/// Constructors give `None` if a size or an offset would overflow. Cloning is cheap.
+#[derive(Clone, Debug)]
+pub struct Layout {
+    pub(super) parts: Arc<[Part]>,
+    size: usize,
+    /// The next item's bounds start where these end. They may run backwards.
+    bounds: Range<isize>,
+    touched: Range<isize>,
+    alignment: usize,
+    /// The bounds were set by hand, and outweigh those of other members.
+    pinned: bool,
+}
+
+/// One dimension of an array, and the part of it that is wanted.
+#[derive(Clone, Debug)]
+pub struct Dimension {
+    /// The array's length.
+    pub len: usize,
+    /// The wanted indices.
+    pub part: Range<usize>,
+}
+
+impl Layout {
+    /// One value of `size` bytes.
+    pub fn scalar(size: usize, alignment: usize) -> Self {
+        Self {
+            parts: Run::bytes(size).map(Part::Run).into_iter().collect(),
+            size,
+            bounds: 0..size as isize,
+            touched: 0..size as isize,
+            alignment,
+            pinned: false,
+        }
+    }
+
+    /// Each member is an offset, and a number of consecutive items of some layout there.
+    pub fn joined<'a>(members: impl IntoIterator<Item = (isize, usize, &'a Self)>) -> Option<Self> {
+        let mut whole = Builder::default();
+        for (offset, count, item) in members {
+            whole.add(item, offset, count, item.extent())?;
+        }
+        whole.finish()
+    }
+
+    /// `count` items, `stride` bytes apart.
+    pub fn spaced(&self, count: usize, stride: isize) -> Option<Self> {
+        let mut whole = Builder::default();
+        whole.add(self, 0, count, stride)?;
+        whole.finish()
+    }
+
+    /// `count` consecutive items.
+    pub fn repeated(&self, count: usize) -> Option<Self> {
+        self.spaced(count, self.extent())
+    }
+
+    /// A box of items within an array, which sets the bounds. The first dimension varies fastest.
+    pub fn subarray(&self, dimensions: impl IntoIterator<Item = Dimension>) -> Option<Self> {
+        dimensions
+            .into_iter()
+            .try_fold(self.clone(), |row, Dimension { len, part }| {
+                let bytes = |items: usize| row.extent().checked_mul(items.try_into().ok()?);
+                Self::joined([(bytes(part.start)?, part.len(), &row)])?.resized(0, bytes(len)?)
+            })
+    }
+
+    /// The same bytes, with other bounds.
+    pub fn resized(&self, lower_bound: isize, extent: isize) -> Option<Self> {
+        Some(Self {
+            bounds: lower_bound..lower_bound.checked_add(extent)?,
+            pinned: true,
+            ..self.clone()
+        })
+    }
+
+    /// With the padding at the end that C gives a structure, unless the bounds were set by hand.
+    pub fn padded(mut self) -> Option<Self> {
+        if !self.pinned {
+            let padding = (-self.extent()).rem_euclid(self.alignment.max(1) as isize);
+            self.bounds.end = self.bounds.end.checked_add(padding)?;
+            self.bounds.end.checked_sub(self.bounds.start)?;
+        }
+        Some(self)
+    }
+
+    /// The bytes of data in an item.
+    #[inline]
+    pub fn size(&self) -> usize {
+        self.size
+    }
+
+    /// Where an item begins, for the purpose of spacing.
+    pub fn lower_bound(&self) -> isize {
+        self.bounds.start
+    }
+
+    /// From one item to the next.
+    #[inline]
+    pub fn extent(&self) -> isize {
+        self.bounds.end - self.bounds.start
+    }
+
+    /// From the lowest byte of data to just past the highest.
+    #[inline]
+    pub fn touched(&self) -> Range<isize> {
+        self.touched.clone()
+    }
+
+    /// `count` items, `stride` apart from `offset` on, if they make a single run.
+    #[inline]
+    pub(super) fn as_run(&self, offset: isize, count: usize, stride: isize) -> Option<Run> {
+        let [Part::Run(run)] = *self.parts else {
+            return None;
+        };
+        let offset = offset.wrapping_add(run.offset);
+        let (block, count, stride) = match (count, run.count) {
+            (1, _) => (run.block, run.count, run.stride),
+            (_, 1) if stride == run.block as isize => (run.block * count, 1, 0),
+            (_, 1) => (run.block, count, stride),
+            _ if run.stride.checked_mul(run.count as isize) == Some(stride) => {
+                (run.block, run.count * count, run.stride)
+            }
+            _ => return None,
+        };
+        Some(Run {
+            offset,
+            block,
+            count,
+            stride,
+        })
+    }
+}
+
+impl Run {
+    #[inline]
+    pub(super) fn bytes(len: usize) -> Option<Self> {
+        (len > 0).then_some(Self {
+            offset: 0,
+            block: len,
+            count: 1,
+            stride: 0,
+        })
+    }
+
+    /// Takes in `next`, if it carries on the block or the pattern.
+    fn absorb(&mut self, next: Self) -> bool {
+        let gap = next.offset.wrapping_sub(self.offset);
+        if self.count == 1 && next.count == 1 && gap == self.block as isize {
+            self.block += next.block;
+            return true;
+        }
+        let stride = if self.count == 1 { gap } else { self.stride };
+        let continues = self.block == next.block
+            && (next.count == 1 || next.stride == stride)
+            && stride.checked_mul(self.count as isize) == Some(gap);
+        if continues {
+            (self.count, self.stride) = (self.count + next.count, stride);
+        }
+        continues
+    }
+}
+
+/// What `count` copies of `range` cover, `stride` apart from `offset` on. `count` is not 0.
+#[inline]
+pub(super) fn sweep(
+    range: Range<isize>,
+    offset: isize,
+    count: usize,
+    stride: isize,
+) -> Option<Range<isize>> {
+    let reach = isize::try_from(count - 1).ok()?.checked_mul(stride)?;
+    let start = range.start.checked_add(offset)?.checked_add(reach.min(0))?;
+    Some(start..range.end.checked_add(offset)?.checked_add(reach.max(0))?)
+}
+
+#[derive(Default)]
+struct Builder {
+    parts: Vec<Part>,
+    size: usize,
+    natural_bounds: Option<Range<isize>>,
+    pinned_bounds: Option<Range<isize>>,
+    touched: Option<Range<isize>>,
+    alignment: usize,
+}
+
+impl Builder {
+    fn add(&mut self, item: &Layout, offset: isize, count: usize, stride: isize) -> Option<()> {
+        if count == 0 {
+            return Some(());
+        }
+        let widen = |known: &mut Option<Range<isize>>, range: &Range<isize>| {
+            let more = sweep(range.clone(), offset, count, stride)?;
+            let known = known.get_or_insert(more.clone());
+            *known = known.start.min(more.start)..known.end.max(more.end);
+            Some(())
+        };
+        if item.pinned {
+            widen(&mut self.pinned_bounds, &item.bounds)?;
+        } else if item.size > 0 {
+            widen(&mut self.natural_bounds, &item.bounds)?;
+        }
+        if item.size == 0 {
+            return Some(());
+        }
+        widen(&mut self.touched, &item.touched)?;
+        self.size = self.size.checked_add(item.size.checked_mul(count)?)?;
+        isize::try_from(self.size).ok()?;
+        self.alignment = self.alignment.max(item.alignment);
+
+        if let Some(run) = item.as_run(offset, count, stride) {
+            self.push(Part::Run(run));
+        } else if count == 1 && item.parts.len() <= FEW_PARTS {
+            for mut part in item.parts.iter().cloned() {
+                let (Part::Run(Run { offset: start, .. }) | Part::Repeat { offset: start, .. }) =
+                    &mut part;
+                *start = start.wrapping_add(offset);
+                self.push(part);
+            }
+        } else {
+            self.push(Part::Repeat {
+                offset,
+                count,
+                stride,
+                parts: Arc::clone(&item.parts),
+            });
+        }
+        Some(())
+    }
+
+    fn push(&mut self, part: Part) {
+        if let (Some(Part::Run(last)), Part::Run(next)) = (self.parts.last_mut(), &part)
+            && last.absorb(*next)
+        {
+            return;
+        }
+        self.parts.push(part);
+    }
+
+    fn finish(self) -> Option<Layout> {
+        let measurable = |range: Option<Range<isize>>| {
+            let range = range.unwrap_or(0..0);
+            range.end.checked_sub(range.start).map(|_| range)
+        };
+        Some(Layout {
+            parts: self.parts.into(),
+            size: self.size,
+            pinned: self.pinned_bounds.is_some(),
+            bounds: measurable(self.pinned_bounds.or(self.natural_bounds))?,
+            touched: measurable(self.touched)?,
+            alignment: self.alignment,
+        })
+    }
+}

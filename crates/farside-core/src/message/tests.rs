@@ -1,0 +1,151 @@
+//! Mailrooms joined by hand, with packets moved in a random order.
+#![allow(unsafe_code)]
+
+use proptest::prelude::*;
+
+use super::packet::Payload;
+use super::*;
+
+const LARGEST_PACKET: usize = size_of::<Header>() + 16;
+
+struct Rooms(Vec<Mailroom>);
+
+impl Rooms {
+    fn new(count: usize) -> Self {
+        Self((0..count).map(|_| Mailroom::new(LARGEST_PACKET)).collect())
+    }
+
+    fn move_one(&mut self, from: usize) -> bool {
+        let Some(to) = self.0[from].next_addressee(0) else {
+            return false;
+        };
+        let mut packet = Vec::new();
+        self.0[from].dispatch(to, |header, data| {
+            packet = [bytemuck::bytes_of(header), data].concat();
+        });
+        assert!(packet.len() <= LARGEST_PACKET);
+        self.0[to].arrive(from, &packet).unwrap();
+        true
+    }
+
+    fn settle(&mut self) {
+        while (0..self.0.len()).any(|from| self.move_one(from)) {}
+    }
+
+    fn send(&mut self, tag: u32, data: Vec<u8>, mode: Mode) -> Ticket {
+        let envelope = Envelope {
+            tag,
+            ..Envelope::default()
+        };
+        self.0[0].send(1, envelope, Payload::Packed(data), mode)
+    }
+
+    /// `dest` must outlive the rooms' last move.
+    fn receive(&mut self, tag: Option<u32>, dest: &mut [u8]) -> Ticket {
+        let pattern = Pattern {
+            context: 0,
+            source: None,
+            tag,
+        };
+        // SAFETY: the tests keep their buffers.
+        let buffer = unsafe { Buffer::new(dest.as_mut_ptr(), Shape::bytes(dest.len())) };
+        self.0[1].receive(pattern, buffer)
+    }
+}
+
+proptest! {
+    #![proptest_config(crate::repeatable(500))]
+
+    #[test]
+    fn matching_depends_on_the_order_of_calls_and_not_on_timing(
+        steps in prop::collection::vec((0..5u8, 0..3u32, 0..50usize), 1..60)
+    ) {
+        let mut rooms = Rooms::new(2);
+        let (mut sends, mut receives) = (Vec::new(), Vec::new());
+        for (action, tag, len) in steps {
+            match action {
+                0 => {
+                    let data: Vec<u8> = (0..len).map(|at| (at + sends.len() + 1) as u8).collect();
+                    let mode = if len % 5 == 0 { Mode::Synchronous } else { Mode::Standard };
+                    sends.push((tag, data.clone(), mode, rooms.send(tag, data, mode)));
+                }
+                1 => {
+                    let (tag, mut dest) = (tag.checked_sub(1), vec![0; len]);
+                    let ticket = rooms.receive(tag, &mut dest);
+                    receives.push((tag, dest, ticket));
+                }
+                _ => drop(rooms.move_one(len % 2)),
+            }
+        }
+        rooms.settle();
+        for (wanted, dest, ticket) in receives {
+            let Some(index) = sends.iter().position(|send| wanted.is_none_or(|tag| tag == send.0)) else {
+                prop_assert!(ticket.receipt().is_none());
+                continue;
+            };
+            let (tag, mut data, _, sent) = sends.remove(index);
+            let receipt = ticket.receipt().unwrap();
+            prop_assert_eq!((receipt.envelope.tag, receipt.len), (tag, data.len()));
+            data.resize(dest.len(), 0);
+            prop_assert_eq!(dest, data);
+            prop_assert!(sent.receipt().is_some());
+        }
+        for (_, data, mode, ticket) in sends {
+            prop_assert_eq!(ticket.receipt().is_some(), mode == Mode::Standard && data.len() <= 16);
+        }
+    }
+
+    #[test]
+    fn a_barrier_completes_only_after_all_have_entered(size in 1..12usize, moves in prop::collection::vec(0..12usize, 40)) {
+        let mut rooms = Rooms::new(size);
+        let mut tickets: Vec<Ticket> = Vec::new();
+        for rank in 0..size {
+            for from in &moves {
+                rooms.move_one(from % size);
+            }
+            prop_assert!(tickets.iter().all(|ticket| ticket.receipt().is_none()));
+            tickets.push(rooms.0[rank].enter_barrier(7, barrier::partners(size, rank).collect()));
+        }
+        rooms.settle();
+        prop_assert!(tickets.iter().all(|ticket| ticket.receipt().is_some()));
+    }
+
+    #[test]
+    fn no_packet_panics_or_overruns_a_receive(
+        packets in prop::collection::vec((0..9u32, 0..3u64, prop_oneof![0..30usize, any::<usize>()], 0..70u32, 0..30usize), 1..12)
+    ) {
+        let mut rooms = Rooms::new(2);
+        let mut dest = [0; 40];
+        rooms.receive(None, &mut dest[..10]);
+        rooms.0[1].send(0, Envelope::default(), Payload::Packed(vec![1; 20]), Mode::Standard);
+        for (kind, id, len, tag, data) in packets {
+            let header = Header::new(kind, id, len, Envelope { tag, ..Envelope::default() });
+            rooms.0[1].arrive(0, &[bytemuck::bytes_of(&header), &vec![9; data]].concat());
+            rooms.0[1].dispatch(0, |_, _| {});
+        }
+        prop_assert_eq!(&dest[10..], [0; 30]);
+    }
+}
+
+#[test]
+fn only_an_unmatched_operation_is_cancelled() {
+    let mut rooms = Rooms::new(2);
+    let mut dests = [[0; 1]; 2];
+    let [first, second] = &mut dests;
+    let sends = [1, 2].map(|tag| rooms.send(tag, vec![7], Mode::Synchronous));
+    let receives = [
+        rooms.receive(Some(2), first),
+        rooms.receive(Some(3), second),
+    ];
+    rooms.move_one(0);
+    rooms.move_one(0);
+    sends.iter().for_each(|send| rooms.0[0].cancel(send));
+    receives
+        .iter()
+        .for_each(|receive| rooms.0[1].cancel(receive));
+    rooms.settle();
+    let cancelled = |ticket: Ticket| ticket.receipt().unwrap().cancelled;
+    assert_eq!(sends.map(cancelled), [true, false]);
+    assert_eq!(receives.map(cancelled), [false, true]);
+    assert_eq!(dests, [[7], [0]]);
+}
