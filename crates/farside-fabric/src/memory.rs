@@ -62,6 +62,32 @@ impl Registration {
         Ok(Self(handle))
     }
 
+    /// # Safety
+    /// The range stays mapped and writable until the registration drops.
+    pub unsafe fn for_peers(
+        objects: &Objects,
+        rules: &Rules,
+        start: *mut u8,
+        len: usize,
+    ) -> Result<(Self, RemoteKey), Error> {
+        let access = FI_READ | FI_WRITE | FI_REMOTE_READ | FI_REMOTE_WRITE;
+        // SAFETY: the caller's promise.
+        let registration = unsafe { Self::new(objects, rules, start, len, access)? };
+        // SAFETY: the registration is open, and enabled, which some providers need to fix the key.
+        let key = unsafe { (*registration.0.raw()).key };
+        if key == FI_KEY_NOTAVAIL {
+            return Err(Error::new(
+                "libfabric: the provider's memory keys exceed 64 bits",
+            ));
+        }
+        let base = if rules.virtual_addresses {
+            start.addr() as u64
+        } else {
+            0
+        };
+        Ok((registration, RemoteKey { key, base }))
+    }
+
     pub fn descriptor(&self) -> Opaque {
         // SAFETY: the registration is open.
         unsafe { (*self.0.raw()).mem_desc }
@@ -79,6 +105,8 @@ pub struct Exposed {
     all: Vec<Registration>,
     /// By start: the end and descriptor of the longest registration there.
     ranges: BTreeMap<usize, (usize, Opaque)>,
+    /// By key: those that end before the endpoint does, and so serve no transfer of our own.
+    pub lent: BTreeMap<u64, Registration>,
 }
 
 impl Exposed {
@@ -91,16 +119,8 @@ impl Exposed {
         start: *mut u8,
         len: usize,
     ) -> Result<RemoteKey, Error> {
-        let access = FI_READ | FI_WRITE | FI_REMOTE_READ | FI_REMOTE_WRITE;
         // SAFETY: the caller's promise.
-        let registration = unsafe { Registration::new(objects, rules, start, len, access)? };
-        // SAFETY: the registration is open, and enabled, which some providers need to fix the key.
-        let key = unsafe { (*registration.0.raw()).key };
-        if key == FI_KEY_NOTAVAIL {
-            return Err(Error::new(
-                "libfabric: the provider's memory keys exceed 64 bits",
-            ));
-        }
+        let (registration, key) = unsafe { Registration::for_peers(objects, rules, start, len)? };
         if self.descriptor(start, len).is_none() {
             self.ranges.insert(
                 start.addr(),
@@ -108,12 +128,7 @@ impl Exposed {
             );
         }
         self.all.push(registration);
-        let base = if rules.virtual_addresses {
-            start.addr() as u64
-        } else {
-            0
-        };
-        Ok(RemoteKey { key, base })
+        Ok(key)
     }
 
     /// The descriptor of the nearest registration, if that holds the whole range.
@@ -123,7 +138,7 @@ impl Exposed {
     }
 
     pub fn registrations(&mut self) -> impl Iterator<Item = &mut Registration> {
-        self.all.iter_mut()
+        self.all.iter_mut().chain(self.lent.values_mut())
     }
 }
 

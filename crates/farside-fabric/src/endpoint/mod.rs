@@ -2,6 +2,8 @@
 
 #![allow(unsafe_code)]
 
+mod expose;
+
 use std::collections::HashMap;
 use std::mem::MaybeUninit;
 use std::ptr::{self, null_mut};
@@ -196,28 +198,6 @@ impl Endpoint {
     /// Whether some message still needs polling to leave this process.
     pub fn sends_pending(&self) -> bool {
         self.sends > 0
-    }
-
-    /// Lets peers read and write a range until the endpoint drops.
-    ///
-    /// # Safety
-    /// Until then the range stays mapped, writable and on the same pages, and whoever has the key
-    /// may change it at any time.
-    pub unsafe fn register(&mut self, start: *mut u8, len: usize) -> Result<RemoteKey, Error> {
-        if len == 0 {
-            // Providers differ on empty ranges, and no transfer can lie inside one.
-            return Ok(RemoteKey {
-                key: FI_KEY_NOTAVAIL,
-                base: 0,
-            });
-        }
-        // SAFETY: the caller's promise.
-        unsafe { self.exposed.add(&self.objects, &self.rules, start, len) }
-    }
-
-    /// Whether [`register`](Self::register) backs and pins every page of its range.
-    pub fn pins_memory(&self) -> bool {
-        self.rules.pins_memory
     }
 
     /// Writes 1 to [`max_transfer`](Self::max_transfer) bytes at `offset` in a peer's registration.
