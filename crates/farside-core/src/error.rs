@@ -76,6 +76,29 @@ pub enum ErrorKind {
     Mismatch { pes: [usize; 2], tags: [Tag; 2] },
     #[error("the lock at {address:#x} is not held by this PE")]
     LockNotHeld { address: usize },
+    #[error("cannot allocate {size} bytes: {reason}")]
+    NoLocalMemory { size: usize, reason: String },
+    #[error("{len} bytes at offset {offset} are outside the {size} bytes that PE {pe} has exposed")]
+    OutsideRegion {
+        pe: usize,
+        offset: i128,
+        len: usize,
+        size: usize,
+    },
+    #[error("PE {pe} has refused an access to memory that it has not exposed, or has withdrawn")]
+    Refused { pe: usize },
+    #[error("rank {rank} does not exist: the window has ranks 0 to {}", size - 1)]
+    NoSuchRank { rank: isize, size: usize },
+    #[error("{0}")]
+    Epoch(&'static str),
+    #[error("{0}")]
+    Flavor(&'static str),
+    #[error("{0}")]
+    Attachment(String),
+    #[error("the members of a shared window must all be on one node")]
+    NotSharable,
+    #[error("{sent} bytes do not fit the {room} bytes that are to receive them")]
+    Truncated { sent: usize, room: usize },
     #[error("this process is a fork of a PE, and is no part of the job")]
     Forked,
     #[error("{0}")]

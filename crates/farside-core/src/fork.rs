@@ -1,25 +1,29 @@
 //! Keeps a forked child from reaching its parent's memory and job.
+//!
+//! The handlers never allocate: the allocator's records may lie in pages that the snapshot has
+//! copied already, or that the child still shares.
 #![allow(unsafe_code)]
 
-use std::cell::RefCell;
+use std::cell::UnsafeCell;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, MutexGuard, Once};
 
 use crate::Runtime;
-use crate::memory::globals::Snapshot;
+use crate::memory::{Snapshot, globals};
 use crate::sync::lock_ignoring_poison;
 
 /// The addresses of this process's runtimes.
 static RUNTIMES: Mutex<Vec<usize>> = Mutex::new(Vec::new());
+static CARRIED: Carried = Carried(UnsafeCell::new(None));
 
-thread_local! {
-    /// What the forking thread carries across the fork.
-    static CARRIED: RefCell<Option<(MutexGuard<'static, Vec<usize>>, Snapshot)>> =
-        const { RefCell::new(None) };
-}
+/// What the forking thread carries across the fork. Thread-local storage may be on the heap.
+struct Carried(UnsafeCell<Option<(Snapshot, MutexGuard<'static, Vec<usize>>)>>);
+
+// SAFETY: only the thread that holds the lock on `RUNTIMES` touches it.
+unsafe impl Sync for Carried {}
 
 /// Installs the fork handlers. The earlier this runs, the more of the program's own handlers run
-/// outside ours, where the globals that they touch are the right ones.
+/// outside ours, where the memory that they touch is the right one.
 pub(crate) fn watch() {
     static INSTALL: Once = Once::new();
     // SAFETY: the handlers are plain functions, which libc drops if this library is unloaded.
@@ -38,21 +42,34 @@ pub(crate) fn forget(runtime: &Runtime) {
     lock_ignoring_poison(&RUNTIMES).retain(|&known| known != std::ptr::from_ref(runtime) as usize);
 }
 
+/// The first and last bytes of what the handlers write, which must never move.
+pub(crate) fn state() -> [usize; 3] {
+    let carried = &raw const CARRIED as usize;
+    [
+        &raw const RUNTIMES as usize,
+        carried,
+        carried + size_of::<Carried>() - 1,
+    ]
+}
+
 extern "C" fn before() {
-    let carried = (lock_ignoring_poison(&RUNTIMES), Snapshot::take());
-    // A thread that forks while it is being destroyed has no slot; `in_child` copes.
-    let _ = CARRIED.try_with(|slot| slot.replace(Some(carried)));
+    let runtimes = lock_ignoring_poison(&RUNTIMES);
+    // SAFETY: we hold the lock.
+    unsafe { *CARRIED.0.get() = Some((Snapshot::take(), runtimes)) };
 }
 
 extern "C" fn in_parent() {
-    let _ = CARRIED.try_with(RefCell::take);
+    // SAFETY: the lock is among what we take.
+    drop(unsafe { (*CARRIED.0.get()).take() });
 }
 
 extern "C" fn in_child() {
-    let carried = CARRIED.try_with(RefCell::take).ok().flatten();
-    let (mut runtimes, snapshot) =
-        carried.unwrap_or_else(|| (lock_ignoring_poison(&RUNTIMES), Snapshot::take()));
+    // SAFETY: the lock is among what we take.
+    let Some((snapshot, mut runtimes)) = (unsafe { (*CARRIED.0.get()).take() }) else {
+        return;
+    };
     snapshot.install();
+    globals::forget();
     for address in runtimes.drain(..) {
         // SAFETY: a runtime leaves the list before it is freed, and we hold the list's lock.
         let runtime = unsafe { &*(address as *const Runtime) };

@@ -11,6 +11,7 @@ mod channel;
 pub mod collective;
 pub mod datatype;
 mod error;
+pub mod exposure;
 mod fork;
 mod job;
 pub mod memory;
@@ -20,6 +21,7 @@ mod runtime;
 mod start;
 pub mod sync;
 pub mod team;
+pub mod window;
 
 pub use collective::{Element, Operator, Reduction, Scan, Tag};
 pub use error::{Error, ErrorKind, Result};

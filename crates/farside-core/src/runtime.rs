@@ -2,12 +2,12 @@
 
 use std::fmt::Display;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock, Weak};
 
 use crate::channel::{Engine, ProgressThreads};
 use crate::collective::Tag;
 use crate::job::Job;
-use crate::memory::{NodeMemory, Pool, Symmetric};
+use crate::memory::{NodeMemory, Pool, Symmetric, Workspace};
 use crate::team::{ActiveSets, Team};
 use crate::{Result, Settings, fork};
 
@@ -23,12 +23,15 @@ pub struct Runtime {
     pub(crate) job: Arc<Job>,
     pub(crate) node: Arc<NodeMemory>,
     pub(crate) heap: Mutex<Pool>,
+    /// The guards of regions that have been withdrawn.
+    pub(crate) spare_guards: Mutex<Vec<Workspace>>,
     pub(crate) world: Team,
     pub(crate) shared: Team,
     pub(crate) active_sets: ActiveSets,
     pub(crate) settings: Settings,
     /// The PEs that draw on this machine's memory, on all its virtual nodes.
     pub(crate) machine_pes: usize,
+    pub(crate) this: OnceLock<Weak<Self>>,
 }
 
 impl Runtime {
@@ -53,6 +56,14 @@ impl Runtime {
     /// The team of this node's PEs, whose heaps loads and stores can reach.
     pub fn shared(&self) -> &Team {
         &self.shared
+    }
+
+    /// Another handle on this runtime.
+    pub fn handle(&self) -> Arc<Self> {
+        self.this
+            .get()
+            .and_then(Weak::upgrade)
+            .expect("a runtime lives in an `Arc` from its start")
     }
 
     /// The settings in force.

@@ -99,6 +99,7 @@ impl Runtime {
             shared: Team::form(&engine, Team::SHARED_ID, Members::listed(&job.neighbours))?,
             heap: Mutex::new(memory.heap_pool()),
             active_sets: Default::default(),
+            spare_guards: Mutex::default(),
             node: memory,
             symmetric,
             engine,
@@ -106,7 +107,9 @@ impl Runtime {
             progress,
             settings,
             machine_pes,
+            this: Default::default(),
         });
+        runtime.this.get_or_init(|| Arc::downgrade(&runtime));
         fork::remember(&runtime);
         runtime.sync(&runtime.world)?;
         Ok(runtime)

@@ -14,7 +14,7 @@ use super::progress::Attendance;
 use super::ring::{RingReader, RingWriter};
 use super::switchboard::{Carrier, Switchboard};
 use crate::job::Job;
-use crate::memory::{NodeMemory, Region};
+use crate::memory::NodeMemory;
 use crate::sync::lock_ignoring_poison;
 
 /// When a connection breaks, the launcher usually knows better why. This is its time to say so.
@@ -23,14 +23,12 @@ const LAUNCHER_FIRST: Duration = Duration::from_millis(400);
 pub(crate) struct Engine {
     /// Operations may be incomplete.
     pub(super) busy: AtomicBool,
-    /// Some region is reached by messages, so a waiting thread must keep them moving.
-    pub carries_operations: bool,
+    /// How many reasons there are to reach a neighbour's region, or be reached, through a ring.
+    pub(super) services: AtomicU32,
+    has_network: bool,
+    pins_memory: bool,
     /// PEs outnumber their cores.
     pub crowded: bool,
-    /// Neither of those: a wait can simply spin.
-    pub spins_alone: bool,
-    /// Some neighbour's region is reached through a ring.
-    pub(super) serves_neighbours: bool,
     pub(super) attendance: Attendance,
     state: Mutex<State>,
     /// The threads that wait for the lock. Polling stands aside for them.
@@ -62,13 +60,14 @@ impl Engine {
         serves_neighbours: bool,
         crowded: bool,
     ) -> Self {
-        let carries_operations = serves_neighbours || network.is_some();
         Self {
             busy: AtomicBool::new(false),
-            carries_operations,
+            services: AtomicU32::new(serves_neighbours.into()),
+            has_network: network.is_some(),
+            pins_memory: network
+                .as_ref()
+                .is_some_and(|network| network.endpoint.pins_memory()),
             crowded,
-            spins_alone: !carries_operations && !crowded,
-            serves_neighbours,
             attendance: Attendance::new(network.as_ref().map(|network| network.endpoint.sleeper())),
             state: Mutex::new(State {
                 board: Switchboard::new(job.pe, job.n_pes, job.session.token()),
@@ -82,12 +81,20 @@ impl Engine {
         }
     }
 
-    /// Lets peers' messages reach `region`, at its present length.
-    pub fn expose(&self, region: &Region) {
-        let exposed = &mut self.lock().board.exposed;
-        let id = region.id as usize;
-        exposed.resize(exposed.len().max(id + 1), 0..0);
-        exposed[id] = region.base..region.base + region.len();
+    /// Some region is reached by messages, so a waiting thread must keep them moving.
+    #[inline(always)]
+    pub fn carries_operations(&self) -> bool {
+        self.has_network || self.serves_neighbours()
+    }
+
+    #[inline(always)]
+    pub(super) fn serves_neighbours(&self) -> bool {
+        self.services.load(Relaxed) != 0
+    }
+
+    /// Whether the network holds on to the pages of what it registers.
+    pub fn pins_memory(&self) -> bool {
+        self.pins_memory
     }
 
     #[inline(always)]
@@ -187,7 +194,11 @@ impl Engine {
             return;
         };
         while let Some((pe, region, offset)) = board.key_requests.pop() {
-            let piece = network.piece_at(region, board.exposed[region as usize].clone(), offset);
+            let memory = board
+                .exposed
+                .get(region)
+                .map_or(0..0, |region| region.memory.clone());
+            let piece = network.piece_at(region, memory, offset);
             board.answer(pe, Record::Key(piece), &[]);
         }
     }
@@ -216,6 +227,7 @@ impl Engine {
             token: board.token,
             source: board.me as u32,
             wants_ack: 0,
+            refused: 0,
             number: 0,
             applied: 0,
         };

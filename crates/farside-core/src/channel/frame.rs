@@ -28,7 +28,10 @@ pub(super) struct Header {
     pub token: [u8; 16],
     pub source: u32,
     /// Nonzero if the sender waits to hear that this frame is applied.
-    pub wants_ack: u32,
+    pub wants_ack: u16,
+    /// How many of the receiver's records the sender has refused, wrapping. Fewer than a whole
+    /// turn of the count fit in the frames that may be under way.
+    pub refused: u16,
     /// Counts from 1 on each link. A frame that only acknowledges has 0.
     pub number: u64,
     /// The sender has applied all of the receiver's frames up to this one.
@@ -53,6 +56,16 @@ pub(super) struct Piece {
 }
 
 impl Piece {
+    /// All of a region that only frames can reach.
+    pub fn without_key(region: u32) -> Self {
+        Self {
+            region,
+            start: 0,
+            end: usize::MAX,
+            key: None,
+        }
+    }
+
     pub fn holds(&self, region: u32, offset: usize) -> bool {
         self.region == region && (self.start..self.end).contains(&offset)
     }
@@ -87,7 +100,17 @@ pub(super) enum Record {
         operation: RawAtomic,
         fetches: bool,
     },
-    /// The data answers the oldest request that has no answer yet.
+    /// Update these blocks with the data, and reply with their old bytes if it `fetches`.
+    Update {
+        region: u32,
+        offset: usize,
+        block: u16,
+        stride: isize,
+        count: u16,
+        update: u16,
+        fetches: bool,
+    },
+    /// The data answers the oldest request that has no answer yet. No data is a refusal.
     Reply,
     /// The data is the next part of a letter.
     Mail {
@@ -114,6 +137,7 @@ const MAIL: u8 = 7;
 const LOCATE: u8 = 8;
 const KEY: u8 = 9;
 const PACKET: u8 = 10;
+const UPDATE: u8 = 11;
 
 impl Record {
     /// Whether only an acknowledgement tells the sender that this has completed.
@@ -121,7 +145,10 @@ impl Record {
     pub fn is_write(&self) -> bool {
         matches!(
             self,
-            Self::Put { .. } | Self::Scatter { .. } | Self::Atomic { fetches: false, .. }
+            Self::Put { .. }
+                | Self::Scatter { .. }
+                | Self::Atomic { fetches: false, .. }
+                | Self::Update { fetches: false, .. }
         )
     }
 
@@ -191,6 +218,26 @@ impl Record {
                     emit(out, [operation.expected]);
                 }
             }
+            Self::Update {
+                region,
+                offset,
+                block,
+                stride,
+                count,
+                update,
+                fetches,
+            } => {
+                let sizes = u64::from(block) | u64::from(count) << 16 | u64::from(update) << 32;
+                emit(
+                    out,
+                    [
+                        head(UPDATE, fetches.into(), region),
+                        offset as u64,
+                        stride as u64,
+                        sizes,
+                    ],
+                );
+            }
             Self::Packet => emit(out, [head(PACKET, 0, 0), 0]),
             Self::Reply => emit(out, [head(REPLY, 0, 0), 0]),
             Self::Mail { subject, is_last } => emit(out, [head(MAIL, is_last.into(), 0), subject]),
@@ -258,6 +305,18 @@ impl Record {
                     offset,
                     operation,
                     fetches: kind == FETCH_ATOMIC,
+                }
+            }
+            UPDATE => {
+                let (stride, sizes) = (word()? as isize, word()?);
+                Self::Update {
+                    region,
+                    offset,
+                    block: sizes as u16,
+                    stride,
+                    count: (sizes >> 16) as u16,
+                    update: (sizes >> 32) as u16,
+                    fetches: variant != 0,
                 }
             }
             REPLY => Self::Reply,

@@ -21,11 +21,15 @@ pub(super) struct Link {
     acknowledged: u64,
     /// The last frame, maybe still open, that holds a write.
     last_write: u64,
+    /// The peer's count of our records that it has refused, and its value when last asked about.
+    refusals: [u16; 2],
 
     applied: u64,
     /// What the peer has been told of `applied`.
     reported: u64,
     owes_ack: bool,
+    /// Our count of the peer's records that we have refused.
+    pub refused: u16,
     /// The records of frames that overtook an earlier one.
     early: BTreeMap<u64, Vec<u8>>,
 }
@@ -86,7 +90,7 @@ impl Link {
         mut header: Header,
         mut carry: impl FnMut(&[u8]) -> Result<bool, E>,
     ) -> Result<bool, E> {
-        header.applied = self.applied;
+        (header.applied, header.refused) = (self.applied, self.refused);
         let mut moved = false;
         while self.sent - self.acknowledged < WINDOW {
             let Some((frame, holds_write)) = self.backlog.front_mut() else {
@@ -95,7 +99,7 @@ impl Link {
             let needs_credit = self.sent - self.acknowledged >= WINDOW / 2;
             let header = Header {
                 number: self.sent + 1,
-                wants_ack: u32::from(*holds_write || needs_credit),
+                wants_ack: u16::from(*holds_write || needs_credit),
                 ..header
             };
             frame[..size_of::<Header>()].copy_from_slice(bytemuck::bytes_of(&header));
@@ -118,8 +122,8 @@ impl Link {
     /// applies them and then all that [`Self::next_early`] gives, before it transmits.
     #[inline]
     pub fn arrive(&mut self, header: &Header, records: &[u8]) -> bool {
-        if header.applied <= self.sent {
-            self.acknowledged = self.acknowledged.max(header.applied);
+        if (self.acknowledged..=self.sent).contains(&header.applied) {
+            (self.acknowledged, self.refusals[0]) = (header.applied, header.refused);
         }
         if header.number <= self.applied || header.number - self.applied > WINDOW {
             return false;
@@ -144,6 +148,13 @@ impl Link {
     /// Acknowledges what the peer did not ask about, so that it can tell a quiet link from a cut.
     pub fn report(&mut self) {
         self.owes_ack |= self.reported < self.applied;
+    }
+
+    /// Whether the peer has refused a record since the last call.
+    pub fn take_refusal(&mut self) -> bool {
+        let [now, before] = self.refusals;
+        self.refusals[1] = now;
+        now != before
     }
 
     /// Completion of all writes so far is `has_applied` of this.

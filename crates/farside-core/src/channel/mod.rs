@@ -4,12 +4,16 @@
 //! through a ring in shared memory to a neighbour. Both carry the same frames.
 //!
 //! - [`frame`] is the format, and [`link`] numbers, acknowledges and batches frames, without I/O.
-//! - [`switchboard`] holds every link, and [`serve`] applies what arrives.
+//! - [`switchboard`] holds every link, and [`serve`] applies what arrives to the [`exposed`] regions.
 //! - [`ring`] and [`network`] carry frames.
-//! - [`engine`] puts all that under one lock, for [`origin`]'s calls and [`progress`]'s threads.
+//! - [`engine`] puts all that under one lock, for [`origin`]'s calls, the waits for their
+//!   [`completion`], and [`progress`]'s threads.
 
+mod bulk;
+mod completion;
 mod courier;
 mod engine;
+mod exposed;
 mod frame;
 mod link;
 mod network;
@@ -19,13 +23,17 @@ mod ring;
 mod serve;
 mod switchboard;
 
+pub use completion::Pending;
 pub(crate) use engine::Engine;
+pub(crate) use exposed::Exposed;
 pub(crate) use network::Network;
-pub(crate) use progress::ProgressThreads;
+pub(crate) use progress::{ProgressThreads, Service};
 
 /// Whether a record may wait for others to share its frame.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Urgency {
+    /// Another record follows at once.
+    WithNext,
     Batched,
     Now,
 }

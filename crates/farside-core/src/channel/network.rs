@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use farside_fabric::{Endpoint, Error, Event, Peer, Post, RemoteKey};
 
+use super::Engine;
 use super::frame::Piece;
 
 /// The largest single transfer. Each completion is also a sign of the peer's life.
@@ -22,7 +23,7 @@ pub(crate) struct Network {
     transfers: BTreeMap<u64, usize>,
     last_transfer: u64,
     /// What this PE has registered of its own regions.
-    pieces: Vec<Piece>,
+    pieces: HashMap<u32, Vec<Piece>>,
 }
 
 /// A copy between local memory and a peer's registered piece.
@@ -53,7 +54,7 @@ impl Network {
             pes: HashMap::new(),
             transfers: BTreeMap::new(),
             last_transfer: 0,
-            pieces: Vec::new(),
+            pieces: HashMap::new(),
         }
     }
 
@@ -93,30 +94,37 @@ impl Network {
     /// The registered piece of `memory`, our region `region`, that holds `offset`. Pieces are made
     /// when first asked for, each reaching to the end of the region as it then is.
     pub(super) fn piece_at(&mut self, region: u32, memory: Range<usize>, offset: usize) -> Piece {
-        if let Some(piece) = self.pieces.iter().find(|piece| piece.holds(region, offset)) {
+        if offset >= memory.len() {
+            return Piece::without_key(region);
+        }
+        let pieces = self.pieces.entry(region).or_default();
+        if let Some(piece) = pieces.iter().find(|piece| piece.holds(region, offset)) {
             return *piece;
         }
-        let start = self
-            .pieces
-            .iter()
-            .filter(|piece| piece.region == region)
-            .map(|piece| piece.end)
-            .max()
-            .unwrap_or(0);
+        let start = pieces.last().map_or(0, |piece| piece.end);
+        let (first, len) = ((memory.start + start) as *mut u8, memory.len() - start);
         // Without a key, such as beyond the limit on locked memory, peers fall back on frames.
-        // SAFETY: exposed memory stays mapped, with its pages, until the endpoint is closed.
+        // SAFETY: exposed memory stays mapped, with its pages, until it is withdrawn or, if it is
+        // symmetric, the endpoint is closed.
         let key = unsafe {
-            self.endpoint
-                .register((memory.start + start) as *mut u8, memory.len() - start)
-        }
-        .ok();
-        self.pieces.push(Piece {
+            match region < Engine::FIRST_REGION {
+                true => self.endpoint.register(first, len),
+                false => self.endpoint.lend(first, len),
+            }
+        };
+        *pieces.push_mut(Piece {
             region,
             start,
             end: memory.len(),
-            key,
-        });
-        self.pieces[self.pieces.len() - 1]
+            key: key.ok(),
+        })
+    }
+
+    pub(super) fn withdraw(&mut self, region: u32) {
+        let pieces = self.pieces.remove(&region).into_iter().flatten();
+        pieces
+            .filter_map(|piece| piece.key)
+            .for_each(|key| self.endpoint.withdraw(key));
     }
 
     pub(super) fn largest_transfer(&self) -> usize {

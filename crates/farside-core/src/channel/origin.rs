@@ -2,19 +2,17 @@
 #![allow(unsafe_code)]
 
 use std::sync::MutexGuard;
-use std::sync::atomic::Ordering::{Relaxed, Release};
+use std::sync::atomic::Ordering::Relaxed;
 
 use super::Urgency;
 use super::engine::{Engine, Flush, State};
-use super::frame::{MAX_DATA, Piece, Record};
-use super::network::Transfer;
-use super::switchboard::{Awaited, Carrier, Mark};
+use super::frame::{MAX_DATA, Record};
+use super::switchboard::{Awaited, Mark};
 use crate::Strides;
+use crate::exposure::Update;
 use crate::memory::Remote;
 use crate::rma::{RawAtomic, Until, copy};
 
-/// From this size, the fabric's own transfers beat frames, which are copied at both ends.
-const SMALLEST_TRANSFER: usize = 32 << 10;
 /// A batch this long shows a thread that streams, and will drive progress as its frames fill.
 const STREAMING: usize = 512;
 
@@ -77,18 +75,66 @@ impl Engine {
     /// # Safety
     /// Every block is writable at `dest`.
     pub(crate) unsafe fn get_strided(&self, dest: *mut u8, from: Remote, strides: Strides) {
+        // SAFETY: the caller's duty; the wait ends the use of `dest`.
+        unsafe { self.start_strided_get(dest, from, strides) };
+        self.quiet_pe(from.pe);
+    }
+
+    /// # Safety
+    /// Every block is writable at `dest` until the next quiet.
+    pub(crate) unsafe fn start_strided_get(&self, dest: *mut u8, from: Remote, strides: Strides) {
         for (first, part) in packets(strides) {
             let (dest, from) = (
                 dest.wrapping_offset(first * strides.dest),
                 from.advanced(first * strides.source),
             );
             match part.count {
-                // SAFETY: the caller's duty; the wait below ends the use of `dest`.
+                // SAFETY: the caller's duty.
                 1 => unsafe { self.get(dest, from, part.block, Until::Quiet) },
                 _ => drop(self.get_record(dest, from, part, Urgency::Batched)),
             }
         }
-        self.quiet_pe(from.pe);
+    }
+
+    /// See [`Update::apply`].
+    ///
+    /// # Safety
+    /// `operand` is readable, and a `result` is writable until the next quiet.
+    pub(crate) unsafe fn update(
+        &self,
+        at: Remote,
+        update: Update,
+        blocks: Strides,
+        operand: *const u8,
+        result: *mut u8,
+    ) {
+        update.each_piece(blocks, MAX_DATA, |offset, packed, piece| {
+            let record = Record::Update {
+                region: at.region,
+                offset: at.advanced(offset).offset,
+                block: piece.block as u16,
+                stride: piece.dest,
+                count: piece.count as u16,
+                update: update.code(),
+                fetches: !result.is_null(),
+            };
+            let awaited = (!result.is_null()).then(|| Awaited {
+                dest: result as usize + packed,
+                strides: Strides::contiguous(piece.bytes()),
+            });
+            let len = update.operand_len(piece.bytes());
+            // SAFETY: the caller's duty; the copy fills the data.
+            unsafe {
+                self.post(
+                    at.pe,
+                    record,
+                    len,
+                    |data| copy::bytes(data, operand.wrapping_add(packed), len),
+                    awaited,
+                    Urgency::Batched,
+                )
+            };
+        });
     }
 
     #[inline]
@@ -112,6 +158,32 @@ impl Engine {
         operation: RawAtomic,
         until: Until,
     ) {
+        // SAFETY: the caller's duty.
+        let mark = unsafe { self.start_fetch(fetched, at, operation, urgency_of(until)) };
+        self.wait_if_blocking(at.pe, mark, until);
+    }
+
+    /// Starts a fetch that leaves with the next record, which the caller posts at once.
+    ///
+    /// # Safety
+    /// `fetched` is writable for the word's width until the next quiet.
+    pub(crate) unsafe fn fetch_atomic_with_next(
+        &self,
+        fetched: *mut u8,
+        at: Remote,
+        operation: RawAtomic,
+    ) {
+        // SAFETY: the caller's duty.
+        unsafe { self.start_fetch(fetched, at, operation, Urgency::WithNext) };
+    }
+
+    unsafe fn start_fetch(
+        &self,
+        fetched: *mut u8,
+        at: Remote,
+        operation: RawAtomic,
+        urgency: Urgency,
+    ) -> Mark {
         let record = Record::Atomic {
             region: at.region,
             offset: at.offset,
@@ -123,8 +195,7 @@ impl Engine {
             strides: Strides::contiguous(operation.width()),
         };
         // SAFETY: there is no data.
-        let mark = unsafe { self.post(at.pe, record, 0, |_| {}, Some(awaited), urgency_of(until)) };
-        self.wait_if_blocking(at.pe, mark, until);
+        unsafe { self.post(at.pe, record, 0, |_| {}, Some(awaited), urgency) }
     }
 
     /// Returns once the carrier has the letter. Letters on one subject arrive in order.
@@ -160,72 +231,14 @@ impl Engine {
         self.wait_in_state(|state| state.board.take_mail(pe, subject))
     }
 
-    #[cold]
-    pub(crate) fn quiet(&self) {
-        self.complete(|_| true, |_| true);
-    }
-
-    #[cold]
-    pub(crate) fn quiet_pe(&self, pe: usize) {
-        self.complete(|other| other == pe, |other| other == pe);
-    }
-
-    /// A link keeps its own order, so only what could be overtaken on another path must complete:
-    /// transfers by frames, and frames to a neighbour by plain stores.
-    #[cold]
-    pub(crate) fn fence(&self) {
-        self.complete(
-            |pe| self.serves_neighbours && self.job.neighbour_index(pe).is_some(),
-            |_| true,
-        );
-    }
-
-    /// Waits for the records and the transfers started so far, to the chosen PEs. Other threads'
-    /// later operations do not prolong the wait.
-    fn complete(&self, records_to: impl Fn(usize) -> bool, transfers_to: impl Fn(usize) -> bool) {
-        let mut state = self.lock();
-        let pes: Vec<usize> = state
-            .board
-            .incomplete
-            .iter()
-            .copied()
-            .filter(|&pe| records_to(pe))
-            .collect();
-        let mut marks: Vec<(usize, Mark)> = pes
-            .into_iter()
-            .map(|pe| (pe, state.board.peer(pe).mark()))
-            .collect();
-        let last_transfer = state
-            .network
-            .as_ref()
-            .map_or(0, |network| network.last_transfer());
-        drop(state);
-        self.wait_in_state(|state| {
-            while marks
-                .pop_if(|(pe, mark)| state.board.peer(*pe).has_completed(*mark))
-                .is_some()
-            {}
-            let transfers = |last| {
-                state
-                    .network
-                    .iter()
-                    .flat_map(move |network| network.transfers_up_to(last))
-            };
-            if !marks.is_empty() || transfers(last_transfer).any(&transfers_to) {
-                return None;
-            }
-            let no_transfers = transfers(u64::MAX).next().is_none();
-            state.board.prune_incomplete();
-            self.busy.store(
-                !(no_transfers && state.board.incomplete.is_empty()),
-                Release,
-            );
-            Some(())
-        });
-    }
-
     #[inline(always)]
-    unsafe fn put_record(&self, to: Remote, source: *const u8, len: usize, urgency: Urgency) {
+    pub(super) unsafe fn put_record(
+        &self,
+        to: Remote,
+        source: *const u8,
+        len: usize,
+        urgency: Urgency,
+    ) {
         let record = Record::Put {
             region: to.region,
             offset: to.offset,
@@ -243,7 +256,13 @@ impl Engine {
         };
     }
 
-    fn get_record(&self, dest: *mut u8, from: Remote, strides: Strides, urgency: Urgency) -> Mark {
+    pub(super) fn get_record(
+        &self,
+        dest: *mut u8,
+        from: Remote,
+        strides: Strides,
+        urgency: Urgency,
+    ) -> Mark {
         let Strides {
             block,
             count,
@@ -271,7 +290,7 @@ impl Engine {
     /// # Safety
     /// `fill` writes `len` bytes, at most `MAX_DATA`.
     #[inline(always)]
-    unsafe fn post(
+    pub(super) unsafe fn post(
         &self,
         pe: usize,
         record: Record,
@@ -288,7 +307,7 @@ impl Engine {
             self.busy.store(true, Relaxed);
         }
         let peer = state.board.sending_to(pe);
-        let leaves_now = urgency == Urgency::Now || peer.is_idle();
+        let leaves_now = urgency == Urgency::Now || (urgency == Urgency::Batched && peer.is_idle());
         // SAFETY: the caller's duty.
         unsafe { peer.link.append(record, len, fill) };
         if let Some(awaited) = awaited {
@@ -297,7 +316,7 @@ impl Engine {
         let mark = peer.mark();
         if leaves_now || peer.link.has_sealed() {
             self.dispatch(&mut state, pe, leaves_now);
-        } else {
+        } else if urgency == Urgency::Batched {
             if peer.link.batched() > STREAMING {
                 self.attendance.note_polling();
             }
@@ -344,134 +363,13 @@ impl Engine {
         }
     }
 
-    fn wait_in_state<T>(&self, mut ready: impl FnMut(&mut State) -> Option<T>) -> T {
+    pub(super) fn wait_in_state<T>(&self, mut ready: impl FnMut(&mut State) -> Option<T>) -> T {
         let mut value = None;
         self.wait_for_message(|| {
             value = ready(&mut self.lock());
             value.is_some()
         });
         value.expect("the wait ends only with a value")
-    }
-
-    /// A put or get too long for one record: by the fabric's transfers where they pay and the
-    /// target has a key to give, and otherwise in many records.
-    #[inline(never)]
-    unsafe fn move_bulk(
-        &self,
-        remote: Remote,
-        local: *mut u8,
-        len: usize,
-        writes: bool,
-        until: Until,
-    ) {
-        let pe = remote.pe;
-        let by_fabric = len >= SMALLEST_TRANSFER && self.job.neighbour_index(pe).is_none();
-        if by_fabric {
-            // A transfer could overtake earlier records, across a fence.
-            self.complete(|other| other == pe, |_| false);
-        }
-        let (mut done, mut in_use) = (0, !writes);
-        while done < len {
-            let (remote, local, left) = (
-                remote.advanced(done as isize),
-                local.wrapping_add(done),
-                len - done,
-            );
-            let piece = by_fabric.then(|| self.piece_at(remote));
-            // SAFETY: the duty of the callers of `put` and `get`.
-            done += unsafe {
-                if let Some(Piece {
-                    start,
-                    end,
-                    key: Some(key),
-                    ..
-                }) = piece
-                {
-                    in_use = true;
-                    self.transfer(
-                        pe,
-                        Transfer {
-                            writes,
-                            local,
-                            len: left.min(end - remote.offset),
-                            key,
-                            offset: remote.offset - start,
-                        },
-                    )
-                } else {
-                    // Whole words stay whole.
-                    let len = if left <= MAX_DATA {
-                        left
-                    } else {
-                        MAX_DATA - (remote.offset + MAX_DATA) % 8
-                    };
-                    match writes {
-                        true => self.put_record(remote, local, len, Urgency::Now),
-                        false => drop(self.get_record(
-                            local,
-                            remote,
-                            Strides::contiguous(len),
-                            Urgency::Now,
-                        )),
-                    }
-                    len
-                }
-            };
-        }
-        if in_use && until == Until::Return {
-            self.quiet_pe(pe);
-        }
-    }
-
-    fn piece_at(&self, remote: Remote) -> Piece {
-        let Remote { pe, region, offset } = remote;
-        let known = |state: &mut State| {
-            state
-                .board
-                .peer(pe)
-                .pieces
-                .iter()
-                .find(|piece| piece.holds(region, offset))
-                .copied()
-        };
-        let cached = known(&mut self.lock());
-        cached.unwrap_or_else(|| {
-            // SAFETY: there is no data.
-            unsafe {
-                self.post(
-                    pe,
-                    Record::Locate { region, offset },
-                    0,
-                    |_| {},
-                    None,
-                    Urgency::Now,
-                )
-            };
-            self.wait_in_state(known)
-        })
-    }
-
-    /// Starts as much of `transfer` as the provider takes at once, and returns how much that is.
-    unsafe fn transfer(&self, pe: usize, mut transfer: Transfer) -> usize {
-        let mut id = None;
-        self.wait_in_state(|state| {
-            // A key has come over the network, so both exist.
-            let (Some(Carrier::Fabric(peer)), Some(network)) =
-                (&state.board.peer(pe).carrier, &mut state.network)
-            else {
-                self.job
-                    .fail(format_args!("cannot reach PE {pe}: this PE has finalized"));
-            };
-            transfer.len = transfer.len.min(network.largest_transfer());
-            let id = *id.get_or_insert_with(|| network.new_transfer(pe));
-            self.busy.store(true, Relaxed);
-            // SAFETY: the duty of the callers of `put` and `get`.
-            unsafe { network.post(*peer, id, transfer) }
-                .unwrap_or_else(|error| self.lose(Some(pe), error))
-                .then_some(())
-        });
-        self.rouse_progress();
-        transfer.len
     }
 }
 

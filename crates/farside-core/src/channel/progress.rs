@@ -65,6 +65,15 @@ impl Attendance {
     }
 }
 
+/// See [`ProgressThreads::demand_service`]. Once the last is gone, waits simply spin again.
+pub(crate) struct Service(Arc<Engine>);
+
+impl Drop for Service {
+    fn drop(&mut self) {
+        self.0.services.fetch_sub(1, Relaxed);
+    }
+}
+
 pub(crate) struct ProgressThreads {
     engine: Arc<Engine>,
     threads: Mutex<Vec<JoinHandle<()>>>,
@@ -82,7 +91,7 @@ impl ProgressThreads {
         if engine.job.spans_nodes() {
             started.spawn(Post::Network)?;
         }
-        if engine.serves_neighbours {
+        if engine.serves_neighbours() {
             started.serve_neighbours()?;
         }
         Ok(started)
@@ -94,6 +103,13 @@ impl ProgressThreads {
             return Ok(());
         }
         self.spawn(Post::Neighbours)
+    }
+
+    /// Lets operations travel to and from neighbours by message, for as long as the result lives.
+    pub fn demand_service(&self) -> Result<Service> {
+        self.serve_neighbours()?;
+        self.engine.services.fetch_add(1, Relaxed);
+        Ok(Service(Arc::clone(&self.engine)))
     }
 
     fn spawn(&self, post: Post) -> Result<()> {
@@ -131,7 +147,7 @@ impl Drop for ProgressThreads {
 impl Engine {
     /// A waiting thread is about to sleep, so the progress threads must stop napping.
     pub(crate) fn hand_over(&self) {
-        if self.carries_operations {
+        if self.carries_operations() {
             self.attendance
                 .polled
                 .iter()

@@ -1,9 +1,11 @@
 //! Applies the frames that arrive. Nothing in one can make this panic or stray outside a region.
 #![allow(unsafe_code)]
 
-use super::frame::{Header, MAX_DATA, Record};
+use super::Engine;
+use super::frame::{Header, MAX_DATA, Piece, Record};
 use super::switchboard::Switchboard;
 use crate::Strides;
+use crate::exposure::Update;
 use crate::rma::copy;
 
 /// A frame that bears the job's token and cannot be applied. Its sender would wait for ever, so
@@ -40,7 +42,8 @@ impl Switchboard {
     fn apply_all(&mut self, source: usize, mut records: &[u8]) -> Option<()> {
         while !records.is_empty() {
             let (record, data) = Record::decode(&mut records)?;
-            self.apply(source, record, data)?;
+            self.apply(source, record, data)
+                .or_else(|| self.refuse(source, record))?;
             // Records take effect in order, for every observer.
             std::sync::atomic::fence(std::sync::atomic::Ordering::Release);
         }
@@ -95,9 +98,7 @@ impl Switchboard {
                     dest: block as isize,
                     source: stride,
                 };
-                let first = self
-                    .blocks_at(region, offset, &strides, stride)
-                    .filter(|_| (1..=MAX_DATA).contains(&strides.bytes()))?;
+                let first = self.blocks_at(region, offset, &strides, stride)?;
                 let peer = self.peer(source);
                 peer.is_answering = true;
                 // SAFETY: `blocks_at` has checked the range, and packing fills the data.
@@ -123,6 +124,39 @@ impl Switchboard {
                     self.answer(source, Record::Reply, &old.to_le_bytes()[..width]);
                 }
             }
+            Record::Update {
+                region,
+                offset,
+                block,
+                stride,
+                count,
+                update,
+                fetches,
+            } => {
+                let blocks = Strides {
+                    block: block.into(),
+                    count: count.into(),
+                    dest: stride,
+                    source: 0,
+                };
+                let update = Update::from_code(update).filter(|update| {
+                    update.fits(&blocks) && update.operand_len(blocks.bytes()) == data.len()
+                })?;
+                let first = self.blocks_at(region, offset, &blocks, stride)?;
+                let guard = self.exposed.get(region)?.guard?;
+                // SAFETY: the blocks and the operand are checked, and the old bytes fill a reply.
+                let apply =
+                    |result| unsafe { update.apply(guard, first, blocks, data.as_ptr(), result) };
+                if fetches {
+                    let peer = self.peer(source);
+                    peer.is_answering = true;
+                    // SAFETY: as above.
+                    unsafe { peer.link.append(Record::Reply, blocks.bytes(), apply) };
+                } else {
+                    apply(std::ptr::null_mut());
+                }
+            }
+            Record::Reply if data.is_empty() => drop(self.peer(source).next_reply()?),
             Record::Reply => {
                 let awaited = self
                     .peer(source)
@@ -148,12 +182,46 @@ impl Switchboard {
             }
             Record::Packet => self.mailroom.arrive(source, data)?,
             Record::Locate { region, offset } => {
-                self.bytes_at(region, offset, 1)?;
-                self.key_requests.push((source, region, offset));
+                if self
+                    .exposed
+                    .get(region)
+                    .is_some_and(|region| !region.has_parts && offset < region.memory.len())
+                {
+                    self.key_requests.push((source, region, offset));
+                } else {
+                    self.answer(source, Record::Key(Piece::without_key(region)), &[]);
+                }
             }
-            Record::Key(piece) => self.peer(source).pieces.push(piece),
+            Record::Key(piece) => {
+                let peer = self.peer(source);
+                peer.pieces.push(piece);
+                peer.keys_given += 1;
+            }
         }
         Some(())
+    }
+
+    /// An origin checks its accesses to symmetric memory, but it cannot know that another region
+    /// has gone or shrunk. So it is told, and the job goes on.
+    #[cold]
+    fn refuse(&mut self, source: usize, record: Record) -> Option<()> {
+        let (region, awaits_reply) = match record {
+            Record::Put { region, .. } | Record::Scatter { region, .. } => (region, false),
+            Record::Get { region, .. } => (region, true),
+            Record::Atomic {
+                region, fetches, ..
+            }
+            | Record::Update {
+                region, fetches, ..
+            } => (region, fetches),
+            _ => return None,
+        };
+        if awaits_reply {
+            self.answer(source, Record::Reply, &[]);
+        }
+        let link = &mut self.peer(source).link;
+        link.refused = link.refused.wrapping_add(1);
+        (region >= Engine::FIRST_REGION).then_some(())
     }
 
     /// Queues a record that `pe` waits for.
@@ -165,11 +233,10 @@ impl Switchboard {
 
     #[inline(always)]
     fn bytes_at(&self, region: u32, offset: usize, len: usize) -> Option<*mut u8> {
-        let memory = self.exposed.get(region as usize)?;
-        (offset.checked_add(len)? <= memory.len()).then(|| (memory.start + offset) as *mut u8)
+        self.exposed.get(region)?.bytes_at(offset, len)
     }
 
-    /// The first of the blocks at `stride`, if all are inside the region.
+    /// The first of the blocks at `stride`, if they fit a record and all are inside the region.
     fn blocks_at(
         &self,
         region: u32,
@@ -177,11 +244,11 @@ impl Switchboard {
         strides: &Strides,
         stride: isize,
     ) -> Option<*mut u8> {
-        let (below, span) = strides.extent(stride)?;
-        Some(
-            self.bytes_at(region, offset.checked_sub(below)?, span)?
-                .wrapping_add(below),
-        )
+        let region = self
+            .exposed
+            .get(region)
+            .filter(|_| (1..=MAX_DATA).contains(&strides.bytes()))?;
+        region.blocks_at(offset, strides, stride)
     }
 }
 
@@ -189,8 +256,11 @@ impl Switchboard {
 mod tests {
     use proptest::prelude::*;
 
+    use super::super::Exposed;
     use super::super::switchboard::Awaited;
     use super::*;
+    use crate::datatype::{Op, Scalar};
+    use crate::exposure::{Guard, Part};
 
     const TOKEN: [u8; 16] = [9; 16];
     const GUARD: usize = 32;
@@ -202,7 +272,26 @@ mod tests {
         let mut reply = [0u64; 3];
         let start = memory.as_mut_ptr() as usize + 8 * GUARD;
         let mut board = Switchboard::new(0, 2, TOKEN);
-        board.exposed.push(start..start + 8 * WORDS);
+        board.exposed.set_symmetric(0, start..start + 8 * WORDS);
+        // The same memory twice more: as a region of its own, and as the one part of another.
+        static SHARED_GUARD: std::sync::Mutex<Option<&'static Guard>> = std::sync::Mutex::new(None);
+        let mut turn = SHARED_GUARD.lock().unwrap();
+        let guard = *turn.get_or_insert_with(|| Box::leak(Box::default()));
+        let part = Part {
+            start: 8 * GUARD,
+            end: 8 * (GUARD + WORDS),
+            location: 0,
+        };
+        // SAFETY: the part outlives every use of the guard in this turn.
+        unsafe { guard.lock().set_parts(&part, 1) };
+        board
+            .exposed
+            .add(Exposed::guarded(start..start + 8 * WORDS, guard, false));
+        board.exposed.add(Exposed::guarded(
+            start - 8 * GUARD..start + 8 * (WORDS + GUARD),
+            guard,
+            true,
+        ));
         board.peer(1).await_reply(Awaited {
             dest: reply.as_mut_ptr() as usize + 8,
             strides: Strides::contiguous(8),
@@ -224,6 +313,7 @@ mod tests {
                 token,
                 source,
                 wants_ack: 0,
+                refused: 0,
                 number,
                 applied: 0,
             }),
@@ -257,17 +347,79 @@ mod tests {
         assert!(serve(&[frame(TOKEN, 1, 1, &put(usize::MAX - 3, 1))]).is_none());
     }
 
+    #[test]
+    fn a_region_that_is_not_symmetric_refuses_without_ending_the_job() {
+        let put_in = |region: u32, offset| {
+            let mut record = put(offset, 5);
+            record[4..8].copy_from_slice(&(Engine::FIRST_REGION + region).to_le_bytes());
+            record
+        };
+        let records = [
+            put_in(0, 8 * WORDS),
+            put_in(1, 0),
+            put_in(2, 0),
+            put_in(0, 8),
+            put_in(1, 8 * (GUARD + 2)),
+        ];
+        assert_eq!(
+            serve(&[frame(TOKEN, 1, 1, &records.concat())]).unwrap()[..4],
+            [0, 5, 5, 0]
+        );
+    }
+
     /// Words near the region's edges and the integers' edges, and any others.
     fn word() -> impl Strategy<Value = u64> {
-        prop_oneof![4 => 0..140u64, 2 => (-140..0i64).prop_map(|n| n as u64), 1 => Just(1 << 63), 1 => any::<u64>()]
+        prop_oneof![4 => 0..140u64, 2 => 240..400u64, 2 => (-140..0i64).prop_map(|n| n as u64), 1 => Just(1 << 63), 1 => any::<u64>()]
+    }
+
+    fn region() -> impl Strategy<Value = u32> {
+        prop_oneof![6 => Just(0), 1 => Just(1), 12 => Engine::FIRST_REGION..Engine::FIRST_REGION + 3]
+    }
+
+    /// Updates that are well formed but for their place, which random words seldom are.
+    fn update() -> impl Strategy<Value = Vec<u8>> {
+        let update = prop_oneof![
+            (0..20u8, 0..14u8).prop_filter_map("undefined", |(scalar, op)| Update::new(
+                Scalar::from_code(scalar)?,
+                Op::from_code(op)?
+            )
+            .ok()),
+            (1..9usize).prop_map(|width| Update::compare_swap(width).unwrap()),
+        ];
+        (
+            update,
+            region(),
+            word(),
+            word(),
+            0..4u16,
+            0..4u16,
+            any::<bool>(),
+        )
+            .prop_map(
+                |(update, region, offset, stride, elements, count, fetches)| {
+                    let block = elements * update.element() as u16;
+                    let (len, mut bytes) = (update.operand_len((block * count).into()), Vec::new());
+                    Record::Update {
+                        region,
+                        offset: offset as usize,
+                        block,
+                        stride: stride as isize,
+                        count,
+                        update: update.code(),
+                        fetches,
+                    }
+                    .encode(len, &mut bytes);
+                    [bytes, vec![1; len]].concat()
+                },
+            )
     }
 
     fn record() -> impl Strategy<Value = Vec<u8>> {
         (
-            0..11u64,
+            0..13u64,
             0..40u64,
             0..33u64,
-            prop_oneof![9 => Just(0u64), 1 => Just(1)],
+            region().prop_map(u64::from),
             prop::collection::vec(word(), 1..9),
         )
             .prop_map(|(kind, variant, len, region, words)| {
@@ -283,7 +435,7 @@ mod tests {
 
         #[test]
         fn no_frame_panics_or_writes_outside_the_region(
-            frames in prop::collection::vec((0..4u64, prop::collection::vec(record(), 1..3), 0..9usize), 1..4)
+            frames in prop::collection::vec((0..4u64, prop::collection::vec(prop_oneof![3 => record(), 1 => update()], 1..3), prop_oneof![Just(0), 0..9usize]), 1..4)
         ) {
             let build = |(number, records, cut): &(u64, Vec<Vec<u8>>, usize)| {
                 let records = records.concat();

@@ -1,8 +1,8 @@
 //! Everything that this PE knows of the peers that it has exchanged frames with.
 
 use std::collections::{HashMap, VecDeque};
-use std::ops::Range;
 
+use super::exposed::Regions;
 use super::frame::{MAX_DATA, Piece};
 use super::link::Link;
 use super::ring::RingWriter;
@@ -26,8 +26,7 @@ pub(super) struct Switchboard {
     pub unsent: Vec<usize>,
     /// The PEs on which operations may be incomplete.
     pub incomplete: Vec<usize>,
-    /// The addresses of our regions, by ID.
-    pub exposed: Vec<Range<usize>>,
+    pub exposed: Regions,
     /// Letters that have begun to arrive, by sender and subject.
     pub partial_mail: HashMap<(usize, u64), Vec<u8>>,
     pub mail: HashMap<(usize, u64), VecDeque<Vec<u8>>>,
@@ -46,6 +45,9 @@ pub(super) struct Peer {
     replies: u64,
     /// What we know of the peer's registrations.
     pub pieces: Vec<Piece>,
+    /// How many keys we have asked for, and how many have come.
+    pub keys_asked: u64,
+    pub keys_given: u64,
     /// The open frame holds something that the peer waits for.
     pub is_answering: bool,
     /// How many ticks have passed since the peer, which owes us something, was last heard.
@@ -68,10 +70,20 @@ pub(super) struct Awaited {
 }
 
 /// The operations issued to a peer up to some moment.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Mark {
     last_write: u64,
     requests: u64,
+}
+
+impl Mark {
+    /// Writes are copied as they are issued, so only requests still hold local buffers.
+    pub fn without_writes(self) -> Self {
+        Self {
+            last_write: 0,
+            ..self
+        }
+    }
 }
 
 impl Switchboard {
@@ -83,7 +95,7 @@ impl Switchboard {
             known: Vec::new(),
             unsent: Vec::new(),
             incomplete: Vec::new(),
-            exposed: Vec::new(),
+            exposed: Regions::new(),
             partial_mail: HashMap::new(),
             mail: HashMap::new(),
             mailroom: Mailroom::new(MAX_DATA),
@@ -101,6 +113,10 @@ impl Switchboard {
             self.known.push(pe);
             Box::default()
         })
+    }
+
+    pub fn known_peer(&mut self, pe: usize) -> Option<&mut Peer> {
+        self.peers[pe].as_deref_mut()
     }
 
     /// The peer, noted as having something to transmit.

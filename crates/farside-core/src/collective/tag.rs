@@ -29,6 +29,9 @@ const ALL_TO_ALL: u64 = 12;
 const REDUCE: u64 = 13;
 const INCLUSIVE_SCAN: u64 = 14;
 const EXCLUSIVE_SCAN: u64 = 15;
+const MAKE_WINDOW: u64 = 24;
+const FENCE: u64 = 25;
+const FREE_WINDOW: u64 = 26;
 const CREATE: u64 = 32;
 const DISTRIBUTE: u64 = 33;
 const PHASE: u64 = 34;
@@ -95,6 +98,12 @@ impl Tag {
     pub(crate) const SPLIT_BY_COLOR: Self = Self::new(SPLIT_BY_COLOR, 0, 0);
     /// Of a call that joins blocks of any size.
     pub const COLLECT: Self = Self::new(COLLECT, 0, 0);
+    pub(crate) const FENCE: Self = Self::new(FENCE, 0, 0);
+    pub(crate) const FREE_WINDOW: Self = Self::new(FREE_WINDOW, 0, 0);
+
+    pub(crate) fn make_window(flavor: crate::window::Flavor) -> Self {
+        Self::new(MAKE_WINDOW, flavor as usize, 0)
+    }
 
     const fn new(kind: u64, first: usize, second: usize) -> Self {
         Self {
@@ -208,6 +217,21 @@ impl fmt::Display for Tag {
             }
             RELEASE => write!(f, "frees array {first}"),
             CONCAT => write!(f, "joins slices of {first}-byte elements"),
+            MAKE_WINDOW => {
+                let flavors = [
+                    "a window over its own memory",
+                    "an allocated window",
+                    "a shared window",
+                    "a dynamic window",
+                ];
+                write!(
+                    f,
+                    "makes {}",
+                    flavors.get(first as usize).unwrap_or(&"a window")
+                )
+            }
+            FENCE => write!(f, "is in a window's fence"),
+            FREE_WINDOW => write!(f, "frees a window"),
             _ => write!(f, "is in an unknown collective"),
         }
     }

@@ -87,6 +87,12 @@ pub(crate) fn memory_file(name: &str, len: usize) -> io::Result<OwnedFd> {
     Ok(file)
 }
 
+/// The inode of `file`, if it could be a memory file.
+pub(crate) fn memory_inode(file: BorrowedFd<'_>) -> Option<u64> {
+    let stat = rustix::fs::fstat(file).ok()?;
+    (stat.st_nlink == 0 && rustix::fs::fcntl_get_seals(file).is_ok()).then_some(stat.st_ino)
+}
+
 /// Replaces whatever is at `range` with `file` from `offset`.
 ///
 /// # Safety

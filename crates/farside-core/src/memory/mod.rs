@@ -5,11 +5,16 @@ pub mod globals;
 mod heap;
 pub(crate) mod limits;
 mod mapping;
+mod mirror;
+mod moving;
 mod node;
 mod pool;
 mod region;
 
 pub(crate) use allocator::UNIT as BLOCK_ALIGNMENT;
+pub use mirror::SharedMemory;
+pub(crate) use mirror::{Sharing, View, admit};
+pub(crate) use moving::Snapshot;
 pub(crate) use node::{Layout, NodeMemory, Workspace};
 pub(crate) use pool::Pool;
 pub(crate) use region::{Region, Remote, Route, Symmetric};

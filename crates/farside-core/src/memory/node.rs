@@ -14,6 +14,7 @@ use rustix::mm::{MapFlags, ProtFlags};
 use rustix::process::{Resource, getrlimit};
 
 use super::mapping::{self, HUGE_PAGE, Mapping, READ_WRITE};
+use super::mirror::{Mirrors, NODE_FILE};
 use super::{Pool, limits};
 use crate::job::Job;
 use crate::sync::{Bell, lock_ignoring_poison};
@@ -84,8 +85,10 @@ impl Layout {
     }
 
     pub fn create_file(&self) -> Result<OwnedFd> {
-        mapping::memory_file("farside-node", self.len())
-            .map_err(Error::system("create the node's shared memory"))
+        let file = mapping::memory_file(NODE_FILE, self.len())
+            .map_err(Error::system("create the node's shared memory"))?;
+        Mirrors::add_to(file.as_fd(), self.pes);
+        Ok(file)
     }
 
     /// Every heap starts at a multiple of this.
@@ -97,7 +100,7 @@ impl Layout {
         self.pes * self.heap + index * self.workspace
     }
 
-    fn len(&self) -> usize {
+    pub(super) fn len(&self) -> usize {
         self.workspace_offset(self.pes) + (self.pes * size_of::<Desk>()).next_multiple_of(HUGE_PAGE)
     }
 }
@@ -121,10 +124,11 @@ pub(crate) struct Desk {
 pub(crate) struct NodeMemory {
     pub layout: Layout,
     job: Arc<Job>,
-    index: usize,
-    file: OwnedFd,
+    pub(super) index: usize,
+    pub(super) file: OwnedFd,
+    pub(super) mirrors: Mirrors,
     mapping: Mapping,
-    huge_pages: bool,
+    pub(super) huge_pages: bool,
     /// How much of each heap is accessible.
     opened: AtomicUsize,
     workspace: Mutex<Pool>,
@@ -162,6 +166,7 @@ impl NodeMemory {
                 false,
                 false,
             )),
+            mirrors: Mirrors::of(file.as_fd()),
             retired: Mutex::default(),
             opened: AtomicUsize::new(0),
             job: Arc::clone(job),
@@ -186,6 +191,11 @@ impl NodeMemory {
     /// The file offset of an address in the mapping.
     pub fn offset_of(&self, address: usize) -> usize {
         address - self.mapping.start
+    }
+
+    /// The file offsets of a neighbour's workspace.
+    pub fn workspace_of(&self, neighbour: usize) -> Range<usize> {
+        self.layout.workspace_offset(neighbour)..self.layout.workspace_offset(neighbour + 1)
     }
 
     pub fn heap_of(&self, neighbour: usize) -> usize {

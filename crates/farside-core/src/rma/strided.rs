@@ -50,6 +50,15 @@ impl Strides {
         }
     }
 
+    /// The copy that goes the other way.
+    pub(crate) fn reversed(self) -> Self {
+        Self {
+            dest: self.source,
+            source: self.dest,
+            ..self
+        }
+    }
+
     /// How far the blocks at `stride` reach below the first, and their whole span.
     pub(crate) fn extent(&self, stride: isize) -> Option<(usize, usize)> {
         let reach = self

@@ -33,7 +33,7 @@ impl Engine {
         bell: Option<&Bell>,
         mut ready: impl FnMut() -> Option<T>,
     ) -> T {
-        if self.spins_alone {
+        if !self.crowded && !self.carries_operations() {
             for _ in 0..SPINS {
                 if let Some(value) = ready() {
                     return value;
@@ -42,7 +42,7 @@ impl Engine {
             }
         }
         let mut value = None;
-        self.wait_patiently(bell, self.carries_operations, &mut || {
+        self.wait_patiently(bell, self.carries_operations(), &mut || {
             value = ready();
             value.is_some()
         });
@@ -57,7 +57,7 @@ impl Engine {
     /// Call this after a test that failed, since its caller is probably waiting.
     #[inline]
     pub(crate) fn give_way(&self) {
-        if self.carries_operations {
+        if self.carries_operations() {
             self.poll();
         }
         if self.crowded {

@@ -53,17 +53,6 @@ pub(super) fn describe() -> Globals {
     globals
 }
 
-/// Where the initialised part of each writable segment ends.
-pub(super) fn file_backed_ends() -> Vec<usize> {
-    let (bias, headers) = program_headers();
-    let writable = headers
-        .iter()
-        .filter(|header| header.p_type == PT_LOAD && header.p_flags & PF_W != 0);
-    writable
-        .map(|header| bias + (header.p_vaddr + header.p_filesz) as usize)
-        .collect()
-}
-
 fn add_pages(segments: &mut Vec<Range<usize>>, pages: Range<usize>) {
     match segments.last_mut() {
         Some(last) if pages.start < last.end => last.end = pages.end,

@@ -1,36 +1,32 @@
-//! Makes the executable's global variables shareable, by moving them into a memory file that is
-//! mapped back at the same addresses.
+//! Makes the executable's global variables shareable, by moving them into a memory file of their own.
 #![allow(unsafe_code)]
 
 mod executable;
-mod pages;
 
 use std::ops::Range;
-use std::os::fd::{AsFd, OwnedFd};
-use std::sync::{Mutex, MutexGuard};
+use std::os::fd::{AsFd, BorrowedFd, IntoRawFd, OwnedFd};
+use std::sync::atomic::Ordering::SeqCst;
+use std::sync::atomic::{AtomicI32, AtomicU64, AtomicUsize};
 
-use farside_boot::sys::SignalsBlocked;
-use rustix::mm::MapFlags;
+use super::mapping;
+use super::moving::{Mover, Store};
+use crate::{Error, Result, Settings};
 
-use super::limits;
-use super::mapping::{self, Mapping, READ_WRITE};
-use crate::sync::lock_ignoring_poison;
-use crate::{Error, Result, Settings, fork};
+pub(super) const FILE: &str = "farside-globals";
 
-/// The file that holds this process's globals, once they have moved.
-static MOVED: Mutex<Option<Moved>> = Mutex::new(None);
+/// Written under a [`Mover`]. It has no lock of its own, since the fork handlers read it.
+static MOVED: Moved = Moved {
+    span: [AtomicUsize::new(0), AtomicUsize::new(0)],
+    descriptor: AtomicI32::new(-1),
+    inode: AtomicU64::new(0),
+};
 
 struct Moved {
-    file: OwnedFd,
-    /// The file's inode, to notice a program that has closed our descriptor.
-    inode: u64,
-    segments: Vec<Range<usize>>,
-}
-
-impl Moved {
-    fn is_open(&self) -> bool {
-        rustix::fs::fstat(&self.file).is_ok_and(|stat| stat.st_ino == self.inode)
-    }
+    span: [AtomicUsize; 2],
+    /// The file, once all the globals are in it.
+    descriptor: AtomicI32,
+    /// To notice a program that has closed our descriptor.
+    inode: AtomicU64,
 }
 
 /// Moves the globals now, if the settings allow and it is safe.
@@ -67,135 +63,60 @@ pub(crate) fn share(may_move: bool) -> Result<Globals> {
     if may_move {
         move_once(&globals.segments);
     }
-    if let Some(moved) = lock_ignoring_poison(&MOVED)
-        .as_ref()
-        .filter(|moved| moved.is_open())
-    {
-        globals.file = Some(
-            moved
-                .file
-                .try_clone()
-                .map_err(Error::system("open a file (is `ulimit -n` too low?)"))?,
-        );
-    }
+    let file = open_file()
+        .map(|file| file.try_clone_to_owned())
+        .transpose();
+    globals.file = file.map_err(Error::system("open a file (is `ulimit -n` too low?)"))?;
     Ok(globals)
+}
+
+/// The addresses that may have moved.
+pub(super) fn moved_span() -> Range<usize> {
+    MOVED.span[0].load(SeqCst)..MOVED.span[1].load(SeqCst)
+}
+
+/// In a forked child, which has private globals again.
+pub(crate) fn forget() {
+    if open_file().is_some() {
+        // SAFETY: the descriptor is still ours, and is forgotten here.
+        unsafe { rustix::io::close(MOVED.descriptor.swap(-1, SeqCst)) };
+    }
+    MOVED.span.iter().for_each(|end| end.store(0, SeqCst));
+}
+
+fn open_file() -> Option<BorrowedFd<'static>> {
+    let descriptor = Some(MOVED.descriptor.load(SeqCst)).filter(|&number| number >= 0)?;
+    // SAFETY: it is kept only if it is still our file, which we close only in a forked child.
+    Some(unsafe { BorrowedFd::borrow_raw(descriptor) })
+        .filter(|&file| mapping::memory_inode(file) == Some(MOVED.inode.load(SeqCst)))
 }
 
 fn span(segments: &[Range<usize>]) -> Range<usize> {
     segments.first().map_or(0, |first| first.start)..segments.last().map_or(0, |last| last.end)
 }
 
-fn move_once(segments: &[Range<usize>]) {
-    fork::watch();
-    let mut moved = lock_ignoring_poison(&MOVED);
-    // Where this code is linked into the executable, its own lock would be among the pages.
-    let holds_our_state = span(segments).contains(&(&raw const MOVED as usize));
-    if moved.is_none()
-        && !segments.is_empty()
-        && !holds_our_state
-        && nothing_else_can_write(segments)
-    {
-        *moved = move_to_file(segments).ok();
-    }
-}
-
-/// No other thread runs, no device has pinned a page, and nobody shares the pages already.
-fn nothing_else_can_write(segments: &[Range<usize>]) -> bool {
-    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-    limits::field(&status, "Threads:") == Some(1)
-        && limits::field(&status, "VmPin:").unwrap_or(0) == 0
-        && pages::are_private(segments)
-}
-
-fn move_to_file(segments: &[Range<usize>]) -> std::io::Result<Moved> {
+fn move_once(segments: &[Range<usize>]) -> Option<()> {
     let span = span(segments);
+    let mut mover = moved_span().is_empty().then(Mover::new)??;
     // The program may have closed a standard stream, and expects its next `open` to take its place.
     let file =
-        rustix::io::fcntl_dupfd_cloexec(mapping::memory_file("farside-globals", span.len())?, 3)?;
-    let moved = Moved {
-        inode: rustix::fs::fstat(&file)?.st_ino,
-        file,
-        segments: segments.to_vec(),
+        rustix::io::fcntl_dupfd_cloexec(mapping::memory_file(FILE, span.len()).ok()?, 3).ok()?;
+    let inode = mapping::memory_inode(file.as_fd())?;
+    let store = Store {
+        file: file.as_fd(),
+        bias: span.start.wrapping_neg(),
     };
-    let file_backed_ends = executable::file_backed_ends();
-    let _no_handler_runs = SignalsBlocked::new();
-    let mut runs = Vec::new();
-    for segment in segments {
-        let file_end = file_backed_ends
-            .iter()
-            .copied()
-            .filter(|&end| end <= segment.end)
-            .max();
-        runs.extend(pages::holding_data(segment.clone(), file_end.unwrap_or(0)));
+    let survey = |segment: &Range<usize>| {
+        mover
+            .survey(segment.clone(), inode)
+            .filter(|survey| survey.can_move_to(store))
+    };
+    let surveys: Vec<_> = segments.iter().map(survey).collect::<Option<_>>()?;
+    MOVED.span[0].store(span.start, SeqCst);
+    MOVED.span[1].store(span.end, SeqCst);
+    if !surveys.is_empty() && surveys.iter().all(|survey| mover.move_to(store, survey)) {
+        MOVED.inode.store(inode, SeqCst);
+        MOVED.descriptor.store(file.into_raw_fd(), SeqCst);
     }
-    // From here to the last mapping, nothing may write a global: no allocator, no libc.
-    for run in &runs {
-        pages::write_to_file(run.clone(), moved.file.as_fd(), run.start - span.start)?;
-    }
-    for segment in segments {
-        // SAFETY: the file now has the segment's contents, and no other thread exists.
-        let mapped = unsafe {
-            mapping::map_over(
-                segment.clone(),
-                READ_WRITE,
-                MapFlags::SHARED,
-                moved.file.as_fd(),
-                segment.start - span.start,
-            )
-        };
-        if let Err(cause) = mapped {
-            // The old pages may be gone already.
-            eprintln!(
-                "farside: cannot remap the program's globals: {cause}; set FARSIDE_MOVE_MEMORY=0"
-            );
-            std::process::abort();
-        }
-    }
-    Ok(moved)
-}
-
-/// A private copy of the moved globals, taken before a fork for the child to keep. A copy taken
-/// afterwards would see the parent's later writes.
-pub(crate) struct Snapshot {
-    moved: MutexGuard<'static, Option<Moved>>,
-    copies: std::io::Result<Vec<Mapping>>,
-}
-
-impl Snapshot {
-    pub fn take() -> Self {
-        let moved = lock_ignoring_poison(&MOVED);
-        let copies = moved.as_ref().map_or(Ok(Vec::new()), |moved| {
-            let start = span(&moved.segments).start;
-            let file = moved.is_open().then(|| moved.file.as_fd());
-            moved
-                .segments
-                .iter()
-                .map(|segment| pages::private_copy(segment.clone(), file, segment.start - start))
-                .collect()
-        });
-        Self { moved, copies }
-    }
-
-    /// In the child: puts the copy in place of the shared pages.
-    pub fn install(mut self) {
-        let Some(moved) = self.moved.take() else {
-            return;
-        };
-        let installed = self.copies.and_then(|mut copies| {
-            // SAFETY: each copy has its segment's contents, and a child has one thread.
-            let install = |(copy, segment): (&mut Mapping, &Range<usize>)| unsafe {
-                pages::replace(segment.start, copy)
-            };
-            copies.iter_mut().zip(&moved.segments).try_for_each(install)
-        });
-        if let Err(cause) = installed {
-            eprintln!("farside: cannot give a forked child its own global variables: {cause}");
-            // SAFETY: `_exit` has no preconditions. Going on would change the parent's globals.
-            unsafe { libc::_exit(127) }
-        }
-        if !moved.is_open() {
-            // The descriptor's number is someone else's now.
-            std::mem::forget(moved.file);
-        }
-    }
+    Some(())
 }

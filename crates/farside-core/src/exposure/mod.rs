@@ -1,0 +1,187 @@
+//! Regions on any memory.
+//!
+//! A PE [exposes](Runtime::expose) a range by itself, and hands the [`Key`] to whom it likes. A
+//! peer turns the key into a [`PeerRegion`] once, and operates on that. Neighbours use loads and
+//! stores where the memory is shared or could be moved safely, and everyone else sends messages.
+#![allow(unsafe_code)]
+
+mod guard;
+mod peer;
+mod update;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use bytemuck::{Pod, Zeroable};
+
+pub(crate) use guard::{Guard, NOWHERE, Part};
+pub use peer::PeerRegion;
+pub(crate) use peer::{Place, Reach};
+pub(crate) use update::Update;
+
+use crate::channel::{Exposed, Service};
+use crate::memory::{Sharing, Workspace};
+use crate::sync::lock_ignoring_poison;
+use crate::{Error, Result, Runtime};
+
+/// Names an exposed region to the job's PEs. It is plain data, and may travel in any way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Key {
+    pe: u32,
+    /// Its owner uses no ID again before it has used all others, so this is also a generation.
+    id: u32,
+    address: usize,
+    len: usize,
+    /// The location of its [`Guard`].
+    guard: usize,
+}
+
+impl Key {
+    /// The PE that owns the region.
+    pub fn pe(&self) -> usize {
+        self.pe as usize
+    }
+
+    /// The region's addresses on that PE.
+    pub fn addresses(&self) -> Range<usize> {
+        self.address..self.address.saturating_add(self.len)
+    }
+}
+
+/// A range of this PE's memory that peers can reach. Dropping it withdraws the range and makes
+/// its key stale, without waiting for a peer.
+pub struct Exposure {
+    runtime: Arc<Runtime>,
+    key: Key,
+    guard: Option<Workspace>,
+    _access: Access,
+}
+
+/// How neighbours get at some memory, for as long as this lives.
+pub(crate) enum Access {
+    Unneeded,
+    Shared(Sharing),
+    Served { _service: Service },
+}
+
+impl Access {
+    pub fn location(&self) -> usize {
+        match self {
+            Self::Shared(sharing) => sharing.location,
+            _ => NOWHERE,
+        }
+    }
+}
+
+impl Runtime {
+    /// Lets peers read and write `len` bytes at `base`, which may be any memory. Local.
+    ///
+    /// # Safety
+    /// The bytes stay allocated until the exposure drops, and peers may change them until then.
+    pub unsafe fn expose(self: &Arc<Self>, base: *mut u8, len: usize) -> Result<Exposure> {
+        // SAFETY: the caller's duty.
+        unsafe { self.expose_to(base, len, self.job.neighbours.len() > 1) }
+    }
+
+    /// As [`Self::expose`], where the key goes to no neighbour unless `neighbours`.
+    pub(crate) unsafe fn expose_to(
+        self: &Arc<Self>,
+        base: *mut u8,
+        len: usize,
+        neighbours: bool,
+    ) -> Result<Exposure> {
+        let memory = range_of(base, len)?;
+        let access = self.give_access(memory.clone(), neighbours)?;
+        self.publish(memory, access, false)
+    }
+
+    /// A region that spans all addresses, of which only its guard's parts are in reach.
+    pub(crate) fn expose_parts(self: &Arc<Self>) -> Result<Exposure> {
+        self.publish(0..usize::MAX, Access::Unneeded, true)
+    }
+
+    pub(crate) fn give_access(&self, memory: Range<usize>, neighbours: bool) -> Result<Access> {
+        self.job.check_member()?;
+        if memory.is_empty() || !neighbours {
+            return Ok(Access::Unneeded);
+        }
+        // A network card would go on using the pages that it has pinned.
+        let may_move = self.settings.move_memory && !self.engine.pins_memory();
+        Ok(match self.node.share(memory, may_move) {
+            Some(sharing) => Access::Shared(sharing),
+            None => Access::Served {
+                _service: self.progress.demand_service()?,
+            },
+        })
+    }
+
+    fn publish(
+        self: &Arc<Self>,
+        memory: Range<usize>,
+        access: Access,
+        has_parts: bool,
+    ) -> Result<Exposure> {
+        self.job.check_member()?;
+        let spare = lock_ignoring_poison(&self.spare_guards).pop();
+        let block = spare.map_or_else(|| self.new_guard(), Ok)?;
+        // SAFETY: the block holds a guard for as long as the job lasts.
+        let guard = unsafe { Guard::at(block.as_ptr() as usize) };
+        let id = self
+            .engine
+            .expose_any(Exposed::guarded(memory.clone(), guard, has_parts));
+        guard.open(id, access.location(), memory.len());
+        Ok(Exposure {
+            runtime: Arc::clone(self),
+            key: Key {
+                pe: self.pe() as u32,
+                id,
+                address: memory.start,
+                len: memory.len(),
+                guard: block.offset(),
+            },
+            guard: Some(block),
+            _access: access,
+        })
+    }
+
+    fn new_guard(&self) -> Result<Workspace> {
+        let block = self.node.workspace(size_of::<Guard>())?;
+        // SAFETY: the block fits a guard, is aligned for one, and is ours alone so far.
+        unsafe { block.as_ptr().cast::<Guard>().write(Guard::default()) };
+        Ok(block)
+    }
+}
+
+impl Exposure {
+    /// What a peer needs to reach the region.
+    pub fn key(&self) -> Key {
+        self.key
+    }
+
+    pub(crate) fn guard(&self) -> &Guard {
+        // SAFETY: `publish` put one there.
+        unsafe { Guard::at(self.runtime.node.at(self.key.guard) as usize) }
+    }
+}
+
+impl Drop for Exposure {
+    fn drop(&mut self) {
+        if !self.runtime.is_forked() {
+            self.guard().close();
+            self.runtime.engine.withdraw(self.key.id);
+            // Stale keys lead here, so it stays a guard.
+            lock_ignoring_poison(&self.runtime.spare_guards).extend(self.guard.take());
+        }
+    }
+}
+
+pub(crate) fn range_of(base: *mut u8, len: usize) -> Result<Range<usize>> {
+    let start = base as usize;
+    match start.checked_add(len) {
+        Some(end) if end <= isize::MAX as usize || len == 0 => Ok(start..end),
+        _ => Err(Error::invalid(format!(
+            "{len} bytes at {start:#x} do not fit in memory"
+        ))),
+    }
+}

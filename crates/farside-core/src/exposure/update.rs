@@ -1,0 +1,246 @@
+//! Read-modify-write operations on any number of elements of any type.
+//!
+//! A vectorised loop cannot be atomic with the processor's own atomics. So every update of a
+//! region, of one element or a million and from near or far, runs under the region's [`Guard`].
+
+use std::slice;
+
+use super::Guard;
+use crate::datatype::{Kernel, Op, Scalar};
+use crate::rma::copy;
+use crate::{Error, Result, Strides};
+
+/// The most bytes updated in one hold of the lock.
+const TURN: usize = 32 << 10;
+const LARGEST_ELEMENT: usize = Scalar::ComplexLongDouble.size();
+const COMPARE_SWAP: u8 = u8::MAX;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Update {
+    action: Action,
+    element: u8,
+    /// What it travels as.
+    code: [u8; 2],
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Action {
+    Keep,
+    Replace,
+    Combine(Kernel),
+    /// Of one element. The operand is the new value and then the expected one.
+    CompareSwap,
+}
+
+impl Update {
+    pub const LARGEST_ELEMENT: usize = LARGEST_ELEMENT;
+
+    #[inline(always)]
+    pub fn new(scalar: Scalar, op: Op) -> Result<Self> {
+        #[cold]
+        fn undefined(scalar: Scalar, op: Op) -> Error {
+            Error::invalid(format!(
+                "the operator {op:?} does not apply to {scalar:?} values"
+            ))
+        }
+        Self::combining(scalar, op).ok_or_else(|| undefined(scalar, op))
+    }
+
+    #[inline(always)]
+    pub fn compare_swap(width: usize) -> Option<Self> {
+        let element = width as u8;
+        (1..=LARGEST_ELEMENT).contains(&width).then_some(Self {
+            action: Action::CompareSwap,
+            element,
+            code: [COMPARE_SWAP, element],
+        })
+    }
+
+    #[inline(always)]
+    fn combining(scalar: Scalar, op: Op) -> Option<Self> {
+        let action = match op {
+            Op::NoOp => Action::Keep,
+            Op::Replace => Action::Replace,
+            _ => Action::Combine(op.kernel(scalar)?),
+        };
+        Some(Self {
+            action,
+            element: scalar.size() as u8,
+            code: [op.code(), scalar.code()],
+        })
+    }
+
+    pub fn code(&self) -> u16 {
+        u16::from_le_bytes(self.code)
+    }
+
+    pub fn from_code(code: u16) -> Option<Self> {
+        match code.to_le_bytes() {
+            [COMPARE_SWAP, width] => Self::compare_swap(width.into()),
+            [op, scalar] => Self::combining(Scalar::from_code(scalar)?, Op::from_code(op)?),
+        }
+    }
+
+    #[inline(always)]
+    pub fn element(&self) -> usize {
+        self.element.into()
+    }
+
+    /// Whether it can apply to these blocks.
+    pub fn fits(&self, blocks: &Strides) -> bool {
+        match self.action {
+            Action::CompareSwap => (blocks.block, blocks.count) == (self.element(), 1),
+            _ => blocks.block.is_multiple_of(self.element()),
+        }
+    }
+
+    /// The bytes of operand for `len` bytes of target.
+    pub fn operand_len(&self, len: usize) -> usize {
+        match self.action {
+            Action::Keep => 0,
+            Action::CompareSwap => 2 * len,
+            _ => len,
+        }
+    }
+
+    /// Cuts `blocks` into pieces of whole elements and at most `limit` bytes. Each comes after its
+    /// offset in the target and its offset among the packed bytes.
+    #[inline]
+    pub fn each_piece(
+        &self,
+        blocks: Strides,
+        limit: usize,
+        mut visit: impl FnMut(isize, usize, Strides),
+    ) {
+        if blocks.bytes() <= limit {
+            return visit(0, 0, blocks);
+        }
+        let part = blocks.block.min(limit / self.element() * self.element());
+        let most = if part == blocks.block {
+            limit / part
+        } else {
+            1
+        };
+        for first in (0..blocks.count).step_by(most) {
+            for done in (0..blocks.block).step_by(part) {
+                let piece = Strides {
+                    block: part.min(blocks.block - done),
+                    count: most.min(blocks.count - first),
+                    ..blocks
+                };
+                visit(
+                    first as isize * blocks.dest + done as isize,
+                    first * blocks.block + done,
+                    piece,
+                );
+            }
+        }
+    }
+
+    /// Updates blocks at the stride `blocks.dest`, and packs their old bytes at a `result` that is
+    /// not null. The operand is packed too.
+    ///
+    /// # Safety
+    /// The update [fits](Self::fits) the blocks, and all three buffers have their bytes.
+    pub unsafe fn apply(
+        &self,
+        guard: &Guard,
+        target: *mut u8,
+        blocks: Strides,
+        operand: *const u8,
+        result: *mut u8,
+    ) {
+        self.each_piece(blocks, TURN, |offset, packed, piece| {
+            let (target, operand) = (target.wrapping_offset(offset), operand.wrapping_add(packed));
+            if packed > 0 {
+                guard.let_others_in();
+            }
+            let _held = guard.lock();
+            // SAFETY: the caller's duty.
+            unsafe {
+                if !result.is_null() {
+                    piece.reversed().packing().copy(result.add(packed), target);
+                }
+                match self.action {
+                    Action::Keep => {}
+                    Action::Replace => piece.unpacking().copy(target, operand),
+                    _ => (0..piece.count).for_each(|index| {
+                        self.change(
+                            target.offset(index as isize * piece.dest),
+                            operand.add(index * piece.block),
+                            piece.block,
+                        )
+                    }),
+                }
+            }
+        });
+    }
+
+    /// As [`Self::apply`], for one element, whose result may replace the operand.
+    #[inline(always)]
+    pub unsafe fn apply_once(
+        &self,
+        guard: &Guard,
+        target: *mut u8,
+        operand: *const u8,
+        result: *mut u8,
+    ) {
+        let mut old = std::mem::MaybeUninit::<[u8; LARGEST_ELEMENT]>::uninit();
+        let held = guard.lock();
+        // SAFETY: the caller's duty, and `old` has room for any element.
+        unsafe {
+            copy::bytes(old.as_mut_ptr().cast(), target, self.element());
+            self.change(target, operand, self.element());
+            drop(held);
+            if !result.is_null() {
+                copy::bytes(result, old.as_ptr().cast(), self.element());
+            }
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn change(&self, target: *mut u8, operand: *const u8, len: usize) {
+        // SAFETY: the duty of `apply`'s caller. The lock keeps other updates off the target.
+        unsafe {
+            match self.action {
+                Action::Keep => {}
+                Action::Combine(kernel) => kernel(
+                    slice::from_raw_parts_mut(target, len),
+                    slice::from_raw_parts(operand, len),
+                ),
+                Action::CompareSwap
+                    if slice::from_raw_parts(target, len)
+                        != slice::from_raw_parts(operand.add(len), len) => {}
+                Action::CompareSwap | Action::Replace => copy::bytes(target, operand, len),
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::repeatable(500))]
+
+        #[test]
+        fn pieces_hold_whole_elements_and_every_byte_in_order(
+            elements in 1..12usize, count in 1..9usize, dest in -200..200isize, limit in 12..100usize
+        ) {
+            let update = Update::new(Scalar::F64Located, Op::MaxLoc).unwrap();
+            let offsets = |first: isize, blocks: Strides| {
+                (0..blocks.count as isize).flat_map(move |index| (first + index * dest..).take(blocks.block))
+            };
+            let blocks = Strides { block: 12 * elements, count, dest, source: 0 };
+            let mut visited = Vec::new();
+            update.each_piece(blocks, limit, |offset, packed, piece| {
+                assert!(update.fits(&piece) && piece.bytes() <= limit && packed == visited.len());
+                visited.extend(offsets(offset, piece));
+            });
+            prop_assert!(offsets(0, blocks).eq(visited));
+        }
+    }
+}

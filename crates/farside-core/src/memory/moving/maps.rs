@@ -1,0 +1,125 @@
+//! The kernel's list of this process's mappings, which is the one record of what has moved that
+//! every copy of this library in the process can read.
+//!
+//! Nothing here allocates, so it can run during a fork.
+
+use std::ffi::CStr;
+use std::io;
+use std::mem::MaybeUninit;
+use std::ops::Range;
+use std::os::fd::OwnedFd;
+
+use rustix::fs::{Mode, OFlags, RawDir};
+
+/// One mapping.
+pub(super) struct Area<'a> {
+    pub addresses: Range<usize>,
+    /// As `rw-p`.
+    pub access: &'a [u8],
+    pub offset: usize,
+    /// 0 for anonymous memory.
+    pub inode: u64,
+    pub name: &'a [u8],
+}
+
+impl<'a> Area<'a> {
+    pub fn is_shared(&self) -> bool {
+        self.access.ends_with(b"s")
+    }
+
+    /// Its part of `range`, if it has one.
+    pub fn within(&self, range: &Range<usize>) -> Option<Range<usize>> {
+        Some(self.addresses.start.max(range.start)..self.addresses.end.min(range.end))
+            .filter(|part| !part.is_empty())
+    }
+
+    /// What to add to an address to get its offset in the file.
+    pub fn bias(&self) -> usize {
+        self.offset.wrapping_sub(self.addresses.start)
+    }
+
+    fn parse(line: &'a [u8]) -> Option<Self> {
+        let number =
+            |word: &[u8], radix| usize::from_str_radix(str::from_utf8(word).ok()?, radix).ok();
+        let (start, rest) = line.split_at(line.iter().position(|&byte| byte == b'-')?);
+        let mut words = rest[1..].splitn(6, |&byte| byte == b' ');
+        Some(Self {
+            addresses: number(start, 16)?..number(words.next()?, 16)?,
+            access: words.next()?,
+            offset: number(words.next()?, 16)?,
+            inode: number(words.nth(1)?, 10)? as u64,
+            name: words.next().unwrap_or_default().trim_ascii(),
+        })
+    }
+}
+
+/// Visits every mapping, from the lowest.
+pub(super) fn each_area(mut visit: impl FnMut(Area<'_>)) -> io::Result<()> {
+    let file = open(c"/proc/self/maps")?;
+    // Room for a line with the longest path.
+    let mut buffer = [0; 8192];
+    let mut kept = 0;
+    loop {
+        let read = rustix::io::retry_on_intr(|| rustix::io::read(&file, &mut buffer[kept..]))?;
+        if read == 0 {
+            return Ok(());
+        }
+        let text = &buffer[..kept + read];
+        let whole = text
+            .iter()
+            .rposition(|&byte| byte == b'\n')
+            .map_or(0, |last| last + 1);
+        text[..whole]
+            .split(|&byte| byte == b'\n')
+            .filter_map(Area::parse)
+            .for_each(&mut visit);
+        kept = text.len() - whole;
+        buffer.copy_within(whole..whole + kept, 0);
+    }
+}
+
+/// Visits the numbered entries of a folder such as `/proc/self/fd`.
+pub(super) fn each_number(folder: &CStr, mut visit: impl FnMut(i32)) -> io::Result<()> {
+    let mut buffer = [MaybeUninit::uninit(); 2048];
+    let mut entries = RawDir::new(open(folder)?, &mut buffer);
+    while let Some(entry) = entries.next() {
+        if let Some(number) = entry?
+            .file_name()
+            .to_str()
+            .ok()
+            .and_then(|name| name.parse().ok())
+        {
+            visit(number);
+        }
+    }
+    Ok(())
+}
+
+pub(super) fn open(path: &CStr) -> io::Result<OwnedFd> {
+    Ok(rustix::fs::open(
+        path,
+        OFlags::RDONLY | OFlags::CLOEXEC,
+        Mode::empty(),
+    )?)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn lines_parse_with_and_without_names() {
+        let line = b"7f00-7f80 rw-s 2000000007f00 00:01 12     /memfd:a-b c (deleted)";
+        let area = Area::parse(line).unwrap();
+        assert_eq!(
+            (area.bias(), area.inode, area.is_shared()),
+            (2 << 48, 12, true)
+        );
+        assert_eq!(area.name, b"/memfd:a-b c (deleted)");
+        let area = Area::parse(b"1000-3000 rw-p 00000000 00:00 0 ").unwrap();
+        assert_eq!(
+            (area.within(&(0x2000..0x9000)), area.name),
+            (Some(0x2000..0x3000), &b""[..])
+        );
+    }
+}

@@ -1,0 +1,91 @@
+//! The words that each member keeps for the others' epochs.
+
+use std::mem::offset_of;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, AtomicU64};
+
+use super::{Target, Window};
+use crate::channel::Urgency;
+use crate::exposure::Exposure;
+use crate::memory::SharedMemory;
+use crate::rma::RawAtomic;
+use crate::sync::Bell;
+use crate::{Atomic, Result, Runtime, Word};
+
+/// After it comes, for each rank, the count of that rank's posts to this member.
+#[repr(C)]
+pub(super) struct Control {
+    pub lock: LockWords,
+    /// How many access epochs on this member have completed.
+    pub completions: Line,
+}
+
+#[repr(C, align(128))]
+pub(super) struct LockWords {
+    pub requests: AtomicU64,
+    pub releases: AtomicU64,
+    /// Wakes neighbours that wait for the lock.
+    pub bell: Bell,
+}
+
+#[repr(C, align(128))]
+pub(super) struct Line(pub AtomicU32);
+
+pub(super) const REQUESTS: usize = offset_of!(Control, lock.requests);
+pub(super) const RELEASES: usize = offset_of!(Control, lock.releases);
+pub(super) const COMPLETIONS: usize = offset_of!(Control, completions);
+
+pub(super) fn posts_of(rank: usize) -> usize {
+    size_of::<Control>() + rank * size_of::<AtomicU32>()
+}
+
+pub(super) fn create(
+    runtime: &Arc<Runtime>,
+    members: usize,
+    has_neighbours: bool,
+) -> Result<(Exposure, SharedMemory)> {
+    let len = posts_of(members);
+    let memory = runtime.node.reserve_shared(len, align_of::<Control>())?;
+    // SAFETY: the memory is fresh, and the window keeps it for longer than the exposure.
+    unsafe {
+        memory.as_ptr().write_bytes(0, len);
+        Ok((
+            runtime.expose_to(memory.as_ptr(), len, has_neighbours)?,
+            memory,
+        ))
+    }
+}
+
+impl Target {
+    /// Its control words, if it is on this node.
+    #[inline(always)]
+    pub(super) fn mapped_control(&self) -> Option<&Control> {
+        // SAFETY: `create` made them there, and they hold only atomics.
+        unsafe { (self.control.mapped as *const Control).as_ref() }
+    }
+}
+
+impl Window {
+    /// This member's own counter at `offset`.
+    #[inline]
+    pub(super) fn counter(&self, offset: usize) -> &AtomicU32 {
+        let word = self.targets[self.team.rank()]
+            .control
+            .direct(offset, size_of::<u32>());
+        // SAFETY: the offsets above are aligned, and the word lives as long as the window.
+        unsafe { AtomicU32::from_ptr(word.expect("it is one of the control words").cast()) }
+    }
+
+    /// Adds to the control word of `target` at `offset`, after the messages sent to it so far.
+    #[inline(always)]
+    pub(super) fn add<W: Word>(&self, target: &Target, offset: usize, amount: W) {
+        let operation = RawAtomic::new(Atomic::Add(amount));
+        // SAFETY: the offsets above are aligned and inside.
+        unsafe {
+            target
+                .control
+                .place(offset)
+                .post_atomic(&self.runtime.engine, operation, Urgency::Now)
+        };
+    }
+}
