@@ -24,6 +24,7 @@
 //! | count, signal and wait | [`Atomics`], [`Shared::put_signal`] |
 //! | exclude other PEs | [`Locks`] |
 //! | index one array across all PEs | [`global`] |
+//! | open a buffer of your own to peers | [`window`] |
 //! | reduce, broadcast and gather | [`Team`], [`op`] |
 //!
 //! # Words used here
@@ -51,6 +52,7 @@ mod start;
 mod team;
 pub mod testing;
 mod view;
+pub mod window;
 mod world;
 
 pub use array::Array;

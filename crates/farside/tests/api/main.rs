@@ -7,6 +7,7 @@ mod global;
 mod launcher;
 mod misuse;
 mod one_sided;
+mod windows;
 
 use farside::testing::Job;
 use farside::{Outcome, World};

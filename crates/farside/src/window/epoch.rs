@@ -1,0 +1,223 @@
+//! The operations within an epoch.
+//!
+//! Every block here gives the core whole `Pod` slices. They are borrowed until the epoch ends, or
+//! the block waits until the core has finished with them.
+
+use std::fmt;
+use std::marker::PhantomData;
+
+use bytemuck::Pod;
+use farside_core::Runtime;
+use farside_core::datatype::{Op, Scalar, Shape};
+use farside_core::window::Window;
+
+use crate::error::Verdict;
+use crate::op;
+
+/// The right to access some members of a [window](super). Threads can share it.
+///
+/// Each call is one-sided. It names a rank and an index into that member's elements, and panics if
+/// the rank is not one of the epoch's targets or the elements are out of range. Puts and gets that
+/// race may give torn values. The other calls are atomic with each other for each element, and one
+/// thread's take effect in order.
+pub struct Epoch<'e, 'env: 'e, T> {
+    core: &'e Window,
+    runtime: &'e Runtime,
+    /// Invariant in both, as a scope of threads is.
+    lifetimes: PhantomData<(&'e mut &'e (), &'env mut &'env ())>,
+    element: PhantomData<fn(T) -> T>,
+}
+
+impl<'e, T: Pod> Epoch<'e, '_, T> {
+    /// Writes `source`, which stays borrowed until the epoch ends.
+    #[inline]
+    #[track_caller]
+    pub fn put(&'e self, rank: usize, at: usize, source: &'e [T]) {
+        let shape = shape_of(source);
+        // SAFETY: see the module.
+        unsafe {
+            self.core
+                .put(source.as_ptr().cast(), shape, rank, signed(at), shape)
+        }
+        .or_panic();
+    }
+
+    /// Reads into `dest`, which has the elements when the epoch ends.
+    #[inline]
+    #[track_caller]
+    pub fn get(&'e self, rank: usize, at: usize, dest: &'e mut [T]) {
+        let shape = shape_of(dest);
+        // SAFETY: see the module.
+        unsafe {
+            self.core
+                .get(dest.as_mut_ptr().cast(), shape, rank, signed(at), shape)
+        }
+        .or_panic();
+    }
+
+    /// Writes one element. It is complete when the epoch ends.
+    #[inline]
+    #[track_caller]
+    pub fn write(&self, rank: usize, at: usize, value: T) {
+        let shape = Shape::bytes(size_of::<T>());
+        // SAFETY: see the module.
+        unsafe {
+            self.core
+                .put((&raw const value).cast(), shape, rank, signed(at), shape)
+        }
+        .or_panic();
+        self.release_buffers(rank);
+    }
+
+    /// Reads one element, now.
+    #[inline]
+    #[track_caller]
+    pub fn read(&self, rank: usize, at: usize) -> T {
+        let shape = Shape::bytes(size_of::<T>());
+        // SAFETY: see the module.
+        self.fetch(rank, |value| unsafe {
+            self.core.get(value, shape, rank, signed(at), shape)
+        })
+    }
+
+    /// Combines `values` into the elements from `at` on. It is complete when the epoch ends.
+    #[inline]
+    #[track_caller]
+    pub fn accumulate<O: Accumulator<T>>(
+        &self,
+        rank: usize,
+        at: usize,
+        values: &[T],
+        _operator: O,
+    ) {
+        let (origin, shape) = (values.as_ptr().cast(), shape_of(values));
+        // SAFETY: the core copies or applies an accumulate's values before it returns.
+        unsafe {
+            self.core
+                .accumulate(origin, shape, rank, signed(at), shape, O::SCALAR, O::OP)
+        }
+        .or_panic();
+    }
+
+    /// Combines `value` into one element, and returns what it held before.
+    ///
+    /// ```
+    /// farside::run(|world| {
+    ///     let mut next_task = vec![0usize];
+    ///     let mine = world.window(&mut next_task, |window| {
+    ///         window.lock_all(|epoch| epoch.fetch_and_op(0, 0, 1, farside::op::Sum))
+    ///     })?;
+    ///     assert!(mine < world.size());
+    ///     Ok(())
+    /// });
+    /// ```
+    #[inline]
+    #[track_caller]
+    pub fn fetch_and_op<O: Accumulator<T>>(
+        &self,
+        rank: usize,
+        at: usize,
+        value: T,
+        _operator: O,
+    ) -> T {
+        let origin = (&raw const value).cast();
+        // SAFETY: see the module.
+        self.fetch(rank, |old| unsafe {
+            self.core
+                .fetch_and_op(origin, old, rank, signed(at), O::SCALAR, O::OP)
+        })
+    }
+
+    /// Replaces one element with `new` if it has the bits of `expected`, and returns what it held.
+    #[inline]
+    #[track_caller]
+    pub fn compare_and_swap(&self, rank: usize, at: usize, expected: T, new: T) -> T
+    where
+        Replace: Accumulator<T>,
+    {
+        let (new, expected) = ((&raw const new).cast(), (&raw const expected).cast());
+        // SAFETY: see the module.
+        self.fetch(rank, |old| unsafe {
+            self.core
+                .compare_and_swap(new, expected, old, rank, signed(at), size_of::<T>())
+        })
+    }
+
+    /// Completes the operations so far, at their targets too.
+    #[inline]
+    pub fn flush(&self) {
+        self.runtime.quiet();
+    }
+
+    pub(super) fn new(core: &'e Window, runtime: &'e Runtime) -> Self {
+        Self {
+            core,
+            runtime,
+            lifetimes: PhantomData,
+            element: PhantomData,
+        }
+    }
+
+    #[inline]
+    #[track_caller]
+    fn fetch(&self, rank: usize, start: impl FnOnce(*mut u8) -> farside_core::Result<()>) -> T {
+        let mut value = T::zeroed();
+        start((&raw mut value).cast()).or_panic();
+        self.release_buffers(rank);
+        value
+    }
+
+    #[inline]
+    fn release_buffers(&self, rank: usize) {
+        if let Some(pending) = self.core.pending(rank) {
+            self.runtime.wait_pending(pending);
+        }
+    }
+}
+
+impl<T> fmt::Debug for Epoch<'_, '_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Epoch")
+    }
+}
+
+fn shape_of<T>(values: &[T]) -> Shape<'static> {
+    Shape::bytes(size_of_val(values))
+}
+
+fn signed(index: usize) -> isize {
+    isize::try_from(index).unwrap_or(isize::MAX)
+}
+
+/// An operator that a target can apply to a `T`: one named in [`op`], or [`Replace`].
+pub trait Accumulator<T>: sealed::Coded<T> {}
+
+/// The new value, in place of the old.
+#[derive(Clone, Copy, Debug)]
+pub struct Replace;
+
+mod sealed {
+    pub trait Coded<T> {
+        const SCALAR: super::Scalar;
+        const OP: super::Op;
+    }
+}
+
+macro_rules! accumulators {
+    ($types:tt $($operator:ty: $op:ident),*) => {$( accumulators!(@one $operator: $op $types); )*};
+    (@one $operator:ty: $op:ident [$($type:ty: $scalar:ident),*]) => {$(
+        impl Accumulator<$type> for $operator {}
+        impl sealed::Coded<$type> for $operator {
+            const SCALAR: Scalar = Scalar::$scalar;
+            const OP: Op = Op::$op;
+        }
+    )*};
+}
+accumulators! {
+    [i8: I8, i16: I16, i32: I32, i64: I64, isize: I64, u8: U8, u16: U16, u32: U32, u64: U64, usize: U64]
+    op::Sum: Sum, op::Product: Product, op::Min: Min, op::Max: Max, Replace: Replace, op::And: And, op::Or: Or, op::Xor: Xor
+}
+accumulators! {
+    [f32: F32, f64: F64]
+    op::Sum: Sum, op::Product: Product, op::Min: Min, op::Max: Max, Replace: Replace
+}

@@ -1,0 +1,66 @@
+//! The core's regions and windows on any memory. They are tested here since this crate can launch.
+#![allow(unsafe_code, clippy::undocumented_unsafe_blocks)]
+
+mod keys;
+mod moving;
+mod windows;
+
+use std::sync::Arc;
+
+use farside::testing::Job;
+use farside_core::exposure::{Exposure, Key, PeerRegion};
+use farside_core::{Config, Runtime, Settings, Tag};
+
+/// Neighbours that move memory, neighbours that do not, and two nodes with and without pinning.
+fn layouts() -> [Job; 4] {
+    [
+        Job::new(2),
+        Job::new(2).env("FARSIDE_MOVE_MEMORY", "0"),
+        Job::new(2).nodes(2),
+        Job::new(2).nodes(2).env("FARSIDE_STRICT_REGISTRATION", "1"),
+    ]
+}
+
+/// Runs `program` on a runtime of its own, beside the one that the job starts.
+#[track_caller]
+fn run(job: Job, program: impl FnOnce(&Arc<Runtime>)) {
+    job.run(|_| {
+        let settings = Settings::from_env()?;
+        let runtime = Runtime::start(Config {
+            library: "regions",
+            settings,
+            symmetric_globals: false,
+        })?;
+        program(&runtime);
+        Ok(runtime.finish()?)
+    });
+}
+
+/// What the next PE gives.
+fn from_next<T: farside::Pod>(runtime: &Runtime, mine: T) -> T {
+    let all = runtime.gather_bytes(
+        runtime.world(),
+        Tag::concat(1),
+        farside::bytemuck::bytes_of(&mine),
+    );
+    farside::bytemuck::pod_collect_to_vec(&all.unwrap())[(runtime.pe() + 1) % runtime.n_pes()]
+}
+
+/// Exposes `len` bytes, and opens what the next PE exposes.
+fn trade<T>(runtime: &Arc<Runtime>, base: *mut T, len: usize) -> (Exposure, PeerRegion) {
+    let mine = unsafe { runtime.expose(base.cast(), len) }.unwrap();
+    let theirs: Key = from_next(runtime, mine.key());
+    let region = runtime.open_region(theirs).unwrap();
+    barrier(runtime);
+    (mine, region)
+}
+
+fn barrier(runtime: &Runtime) {
+    runtime.barrier(runtime.world()).unwrap();
+}
+
+fn fill(region: &PeerRegion, byte: u8) -> farside_core::Result<()> {
+    let bytes = vec![byte; region.key().addresses().len()];
+    unsafe { region.put(0, bytes.as_ptr(), bytes.len()) }?;
+    region.flush()
+}
