@@ -6,6 +6,8 @@
 
 use std::ffi::{c_int, c_long};
 
+use farside_core::Team;
+
 use crate::call::{Call, Outcome, Refusal, refuse, store};
 use crate::constants::{
     CTX_DEFAULT, CTX_INVALID, CTX_NOSTORE, CTX_PRIVATE, CTX_SERIALIZED, CTX_SESSION_TOTAL_OPS,
@@ -14,8 +16,13 @@ use crate::constants::{
 use crate::handles::Handles;
 use crate::team::TeamHandle;
 
-/// Each context's team.
-static CONTEXTS: Handles<TeamHandle> = Handles::new();
+static CONTEXTS: Handles<Context> = Handles::new();
+
+struct Context {
+    team: TeamHandle,
+    /// The team itself, which outlives its contexts. Absent for the world, whose numbers stay.
+    members: Option<&'static Team>,
+}
 
 /// `shmem_ctx_t`.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -51,26 +58,31 @@ impl ContextHandle {
 
     #[inline(never)]
     fn translate(self, call: Call, pe: c_int) -> usize {
-        call.or_fail(|runtime| {
-            let team = match self.team()? {
-                TEAM_WORLD => return Ok(pe as usize),
-                team => team.find(runtime)?,
-            };
-            match team.world_pe(pe as usize) {
-                Some(pe) => Ok(pe),
-                None => refuse!(
-                    "PE {pe} does not exist: the context's team has PEs 0 to {}",
-                    team.size() - 1
-                ),
-            }
-        })
+        let found = CONTEXTS
+            .get(self.0)
+            .and_then(|context| match context.members {
+                None => Some(pe as usize),
+                Some(team) => team.world_pe(pe as usize),
+            });
+        found.unwrap_or_else(|| self.cannot_translate(call, pe))
     }
 
-    #[inline]
+    #[cold]
+    #[inline(never)]
+    fn cannot_translate(self, call: Call, pe: c_int) -> ! {
+        match CONTEXTS.get(self.0).and_then(|context| context.members) {
+            Some(team) => call.fail(format_args!(
+                "PE {pe} does not exist: the context's team has PEs 0 to {}",
+                team.size() - 1
+            )),
+            None => call.fail(self.unknown()),
+        }
+    }
+
     fn team(self) -> Outcome<TeamHandle> {
         match self {
             CTX_DEFAULT => Ok(TEAM_WORLD),
-            _ => CONTEXTS.get(self.0).copied().ok_or_else(|| self.unknown()),
+            _ => Ok(CONTEXTS.get(self.0).ok_or_else(|| self.unknown())?.team),
         }
     }
 
@@ -98,11 +110,11 @@ pub unsafe fn create_in_team(
         // SAFETY: the entries' contract.
         let answer = |handle| unsafe { store("ctx", ctx, handle) };
         answer(CTX_INVALID)?;
-        team.find_unless_invalid(runtime)?;
+        let members = Some(team.find_unless_invalid(runtime)?).filter(|_| team != TEAM_WORLD);
         if options & !(CTX_SERIALIZED | CTX_PRIVATE | CTX_NOSTORE) != 0 {
             refuse!("the options {options:#x} include one that is not a SHMEM_CTX_ option");
         }
-        let handle = ContextHandle(CONTEXTS.insert(team));
+        let handle = ContextHandle(CONTEXTS.insert(Context { team, members }));
         team.adopt(handle);
         answer(handle)
     })
