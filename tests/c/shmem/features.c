@@ -327,6 +327,7 @@ static void the_heap_serves_any_order(void)
 static void queries_tell_what_is_reachable(void)
 {
     static long global;
+    static const long constant = 17;
     long on_stack = 0, *private = malloc(sizeof *private), *block = shmem_calloc(1, sizeof *block);
     CHECK(shmem_pe_accessible(right) && !shmem_pe_accessible(npes) && !shmem_pe_accessible(-1));
     CHECK(shmem_addr_accessible(&global, right) && shmem_addr_accessible(block, right));
@@ -334,6 +335,7 @@ static void queries_tell_what_is_reachable(void)
     CHECK(!shmem_addr_accessible(block, npes) && !shmem_addr_accessible(NULL, right));
     CHECK(shmem_ptr(block, me) == block && shmem_ptr(&global, me) == &global);
     CHECK(!shmem_ptr(&on_stack, right) && !shmem_ptr(block, npes) && !shmem_ptr(block, -1));
+    CHECK(shmem_addr_accessible(&constant, right) && shmem_g(&constant, right) == 17);
     long *theirs = shmem_ptr(block, right);
     CHECK((theirs != NULL) == (shmem_team_translate_pe(SHMEM_TEAM_WORLD, right, SHMEM_TEAM_SHARED) >= 0));
     if (theirs)

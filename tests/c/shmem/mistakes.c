@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 static long word, words[4], lock, sync_array[SHMEM_SYNC_SIZE];
+static const long constant = 1;
 static uint64_t signal_word;
 static const char *mistake;
 
@@ -55,6 +56,7 @@ int main(int argc, char **argv)
     if (one("long_double_bad_pe")) shmem_longdouble_g((long double *)block, 5);
     if (one("stack_address")) shmem_long_put(&on_stack, &word, 1, 0);
     if (one("malloc_address")) shmem_getmem(&word, malloc(8), 8, 0);
+    if (one("write_to_constant")) shmem_long_p((long *)&constant, 2, 0);
     if (one("past_the_heap")) shmem_putmem(block, words, (size_t)1 << 50, 0);
     if (one("null_source")) shmem_long_put(block, NULL, 2, 0);
     if (one("count_overflows")) shmem_long_put(block, words, SIZE_MAX / 2, 0);

@@ -16,6 +16,7 @@ const FATAL: &[(&str, &str)] = &[
     ("long_double_bad_pe", "PE 1: shmem_longdouble_g: PE 5 does not exist"),
     ("stack_address", "PE 1: shmem_long_put: address 0x* is not symmetric"),
     ("malloc_address", "PE 1: shmem_getmem: address 0x* is not symmetric"),
+    ("write_to_constant", "PE 1: shmem_long_p: address 0x* is a constant"),
     ("past_the_heap", "PE 1: shmem_putmem: 1125899906842624 bytes at 0x* run past the end of symmetric memory"),
     ("null_source", "PE 1: shmem_long_put: source is NULL"),
     ("count_overflows", "PE 1: shmem_long_put: 9223372036854775807 elements of 8 bytes do not fit"),
