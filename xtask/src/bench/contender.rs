@@ -12,6 +12,7 @@ use crate::workspace::output;
 
 const LIBFABRIC: Environment = ("TEST_LIBFABRIC2", &["libfabric=2"]);
 const OPEN_MPI_5: Environment = ("BENCH_OMPI5", &["openmpi=5", "ucx"]);
+const MPICH: Environment = ("TEST_MPICH", &["mpich>=4"]);
 
 pub struct Contender {
     pub name: &'static str,
@@ -24,6 +25,7 @@ enum Kind {
     Farside,
     OpenMpi4,
     OpenMpi5,
+    Mpich,
 }
 
 /// farside first, and then each peer that is installed or can be.
@@ -40,6 +42,7 @@ pub fn find(farside: &Path) -> Vec<Contender> {
         ("farside", Kind::Farside, Ok(farside.to_owned())),
         ("Open MPI 4", Kind::OpenMpi4, system()),
         ("Open MPI 5", Kind::OpenMpi5, needs::provide(&OPEN_MPI_5)),
+        ("MPICH", Kind::Mpich, needs::provide(&MPICH)),
     ];
     let found = |(name, kind, prefix): (&'static str, Kind, Result<PathBuf>)| {
         let prefix = prefix
@@ -56,24 +59,34 @@ impl Contender {
     }
 
     pub fn offers(&self, interface: Interface) -> bool {
-        interface == Interface::Shmem
+        interface == Interface::Mpi || self.kind != Kind::Mpich
     }
 
     /// Builds the launch's program in `directory`, and returns the command that runs it.
     pub fn prepare(&self, suite: &Suite, launch: &Launch, directory: &Path) -> Result<Command> {
         let program = directory.join(format!("{}-{:?}", launch.source, self.kind));
-        let mut compiler = Command::new(self.prefix.join("bin/oshcc"));
-        compiler.envs([("OMPI_CC", "cc"), ("OSHMEM_CC", "cc")]);
+        let (compiler, launcher) = match (suite.interface, self.kind) {
+            (Interface::Shmem, _) => ("bin/oshcc", "bin/oshrun"),
+            (Interface::Mpi, Kind::Farside) => ("lib/farside/mpi/bin/mpicc", "bin/oshrun"),
+            // The plain names may lead to another of the system's MPIs.
+            (Interface::Mpi, Kind::OpenMpi4) => ("bin/mpicc.openmpi", "bin/mpiexec.openmpi"),
+            (Interface::Mpi, _) => ("bin/mpicc", "bin/mpiexec"),
+        };
+        let mut compiler = Command::new(self.prefix.join(compiler));
+        compiler.envs([("OMPI_CC", "cc"), ("OSHMEM_CC", "cc"), ("MPICH_CC", "cc")]);
         compile(compiler, launch.source, &program)?;
-        self.check_linkage(&program)?;
+        self.check_linkage(&program, suite.interface)?;
 
-        let mut command = with_deadline(&self.prefix.join("bin/oshrun"));
+        let mut command = with_deadline(&self.prefix.join(launcher));
         command.args(["-n", &launch.pes.to_string()]);
-        let (variables, arguments) = self.settings(suite.transport);
+        let (variables, arguments) = match suite.interface {
+            Interface::Shmem => self.settings(suite.transport),
+            Interface::Mpi => self.mpi_settings(suite.transport),
+        };
         command
             .envs(variables.iter().copied())
             .args(arguments.split_whitespace());
-        if !self.is_farside() {
+        if matches!(self.kind, Kind::OpenMpi4 | Kind::OpenMpi5) {
             let fits =
                 std::thread::available_parallelism().is_ok_and(|cores| launch.pes <= cores.get());
             command.args(if fits {
@@ -85,7 +98,7 @@ impl Contender {
                 ("OMPI_ALLOW_RUN_AS_ROOT", "1"),
                 ("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1"),
             ]);
-        } else if suite.transport == Transport::Tcp {
+        } else if self.is_farside() && suite.transport == Transport::Tcp {
             command.args(["--virtual-nodes", &launch.pes.to_string()]);
             command.env(
                 "FARSIDE_LIBFABRIC",
@@ -100,7 +113,7 @@ impl Contender {
     fn settings(&self, transport: Transport) -> (&[(&str, &str)], &str) {
         const UCX_TCP: &[(&str, &str)] = &[("UCX_TLS", "tcp,self"), ("UCX_NET_DEVICES", "lo")];
         match (self.kind, transport) {
-            (Kind::Farside, _) => (&[], ""),
+            (Kind::Farside | Kind::Mpich, _) => (&[], ""),
             (Kind::OpenMpi4, Transport::Memory) => (
                 &[("UCX_NET_DEVICES", "lo")],
                 "--mca memory ^patcher --mca oob_tcp_if_include lo --mca btl_tcp_if_include lo",
@@ -119,13 +132,43 @@ impl Contender {
         }
     }
 
+    /// As [`Self::settings`], for windows.
+    fn mpi_settings(&self, transport: Transport) -> (&[(&str, &str)], &str) {
+        match (self.kind, transport) {
+            (Kind::OpenMpi4, Transport::Memory) => (
+                &[],
+                "--mca osc sm,pt2pt --mca pml ob1 --mca btl vader,self --mca oob_tcp_if_include lo",
+            ),
+            (Kind::OpenMpi4, Transport::Tcp) => (
+                &[],
+                "--mca osc pt2pt --mca pml ob1 --mca btl tcp,self --mca oob_tcp_if_include lo --mca btl_tcp_if_include lo",
+            ),
+            (Kind::Mpich, Transport::Memory) => {
+                (&[("UCX_TLS", "sysv,self")], "-bind-to core -iface lo")
+            }
+            (Kind::Mpich, Transport::Tcp) => (
+                &[
+                    ("MPIR_CVAR_NOLOCAL", "1"),
+                    ("UCX_TLS", "tcp,self"),
+                    ("UCX_NET_DEVICES", "lo"),
+                ],
+                "-bind-to core -iface lo",
+            ),
+            _ => self.settings(transport),
+        }
+    }
+
     /// Every contender has commands and libraries of the same names, so a mix-up is easy.
-    fn check_linkage(&self, program: &Path) -> Result<()> {
+    fn check_linkage(&self, program: &Path, interface: Interface) -> Result<()> {
+        let names: &[&str] = match interface {
+            Interface::Shmem => &["shmem.so"],
+            Interface::Mpi => &["libmpi.so", "libmpi_abi.so"],
+        };
         let listing =
             String::from_utf8_lossy(&output(Command::new("ldd").arg(program))?).into_owned();
         let libraries = listing
             .lines()
-            .filter(|line| line.contains("shmem.so"))
+            .filter(|line| names.iter().any(|name| line.contains(name)))
             .filter_map(|line| line.split_whitespace().nth(2));
         let prefix = self.prefix.canonicalize()?;
         let is_own: Vec<bool> = libraries

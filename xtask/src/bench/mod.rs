@@ -5,6 +5,7 @@ mod report;
 mod rust;
 mod shmem;
 mod suite;
+mod windows;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -18,7 +19,7 @@ use crate::workspace::{output, root, run, target};
 use contender::Contender;
 use suite::{Suite, Transport, WHOLE_LAUNCH};
 
-const SUITES: &[Suite] = &[shmem::ONE_NODE, shmem::TCP];
+const SUITES: &[Suite] = &[shmem::ONE_NODE, shmem::TCP, windows::ONE_NODE, windows::TCP];
 
 #[derive(clap::Args)]
 pub struct Options {

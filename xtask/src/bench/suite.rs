@@ -15,6 +15,7 @@ pub struct Suite {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Interface {
     Shmem,
+    Mpi,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
