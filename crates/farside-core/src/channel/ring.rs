@@ -1,4 +1,8 @@
 //! Carries frames to a neighbour: one writer, one reader, made on first use.
+//!
+//! The reader watches the stamp of the next slot, which shares a cache line with the start of the
+//! frame. The writer looks at the reader's count only when the ring seems full. So a small frame
+//! crosses between the cores in one trip.
 #![allow(unsafe_code)]
 
 use std::cell::UnsafeCell;
@@ -11,17 +15,17 @@ use crate::Result;
 use crate::memory::{NodeMemory, Workspace};
 
 const SLOTS: usize = 8;
+const LEN_BITS: u32 = 20;
 
 #[repr(C)]
 struct Ring {
     control: Control,
-    slots: [UnsafeCell<Slot>; SLOTS],
+    slots: [Slot; SLOTS],
 }
 
 #[derive(Default)]
 #[repr(C)]
 struct Control {
-    written: Line,
     read: Line,
     /// The file offset of the reader's previous ring, or 0.
     previous: AtomicUsize,
@@ -31,15 +35,19 @@ struct Control {
 #[repr(align(128))]
 struct Line(AtomicUsize);
 
-#[repr(C, align(64))]
+#[repr(C, align(128))]
 struct Slot {
-    len: usize,
-    frame: [u8; MAX_FRAME],
+    /// The frame's number from 1, wrapping, above [`LEN_BITS`] of its length.
+    stamp: AtomicUsize,
+    frame: UnsafeCell<[u8; MAX_FRAME]>,
 }
 
 pub(super) struct RingWriter {
     memory: Workspace,
     reader: usize,
+    written: usize,
+    /// The reader's count, when last seen.
+    read: usize,
 }
 
 impl RingWriter {
@@ -48,6 +56,8 @@ impl RingWriter {
         let writer = Self {
             memory: node.workspace(size_of::<Ring>())?,
             reader,
+            written: 0,
+            read: 0,
         };
         // SAFETY: the block fits a ring, is aligned for one, and is ours alone so far.
         unsafe {
@@ -57,6 +67,11 @@ impl RingWriter {
                 .cast::<Control>()
                 .write(Control::default())
         };
+        writer
+            .ring()
+            .slots
+            .iter()
+            .for_each(|slot| slot.stamp.store(0, Relaxed));
         node.desk(reader)
             .newest_ring
             .update(Release, Relaxed, |previous| {
@@ -68,17 +83,20 @@ impl RingWriter {
 
     /// False if the ring is full.
     pub fn push(&mut self, node: &NodeMemory, frame: &[u8]) -> bool {
-        let Ring { control, slots } = self.ring();
-        let written = control.written.0.load(Relaxed);
-        // Acquires the reader's release of the slot.
-        if written - control.read.0.load(Acquire) == SLOTS {
-            return false;
+        if self.written - self.read == SLOTS {
+            // Acquires the reader's release of the slots.
+            self.read = self.ring().control.read.0.load(Acquire);
+            if self.written - self.read == SLOTS {
+                return false;
+            }
         }
-        // SAFETY: the reader is done with this slot until `written` passes it.
-        let slot = unsafe { &mut *slots[written % SLOTS].get() };
-        slot.len = frame.len();
-        slot.frame[..frame.len()].copy_from_slice(frame);
-        control.written.0.store(written + 1, Release);
+        let slot = &self.ring().slots[self.written % SLOTS];
+        // SAFETY: the reader is done with this slot until its stamp changes.
+        let room = unsafe { &mut *slot.frame.get() };
+        room[..frame.len()].copy_from_slice(frame);
+        slot.stamp
+            .store((self.written + 1) << LEN_BITS | frame.len(), Release);
+        self.written += 1;
         node.desk(self.reader).service_bell.ring();
         node.desk(self.reader).bell.ring();
         true
@@ -114,11 +132,17 @@ impl RingReader {
 
         let mut found = false;
         for Ring { control, slots } in self.offsets.iter().map(|&offset| ring_at(offset)) {
-            // Acquires the writer's release of the slots.
-            for index in control.read.0.load(Relaxed)..control.written.0.load(Acquire) {
+            let first = control.read.0.load(Relaxed);
+            for index in first..first + SLOTS {
+                let slot = &slots[index % SLOTS];
+                // Acquires the writer's release of the frame.
+                let len = slot.stamp.load(Acquire) ^ (index + 1) << LEN_BITS;
+                if len > MAX_FRAME {
+                    break;
+                }
                 // SAFETY: the writer leaves this slot alone until `read` passes it.
-                let slot = unsafe { &*slots[index % SLOTS].get() };
-                take(&slot.frame[..slot.len]);
+                let frame = unsafe { &*slot.frame.get() };
+                take(&frame[..len]);
                 control.read.0.store(index + 1, Release);
                 found = true;
             }
