@@ -225,7 +225,7 @@ impl Window {
         let target = self
             .targets
             .get(rank)
-            .filter(|target| self.is_open(target))?;
+            .filter(|target| self.admits(target))?;
         Some((
             target,
             target
@@ -235,10 +235,14 @@ impl Window {
         ))
     }
 
+    /// Whether an operation may go to `target`. If so, a fence before it has opened an epoch.
     #[inline(always)]
-    fn is_open(&self, target: &Target) -> bool {
-        self.epoch.load(Relaxed) >= epoch::FENCED
-            || target.access.load(Relaxed) != access_by::NOTHING
+    fn admits(&self, target: &Target) -> bool {
+        let epoch = self.epoch.load(Relaxed);
+        if epoch == epoch::AFTER_FENCE {
+            self.epoch.store(epoch::FENCED, Relaxed);
+        }
+        epoch >= epoch::AFTER_FENCE || target.access.load(Relaxed) != access_by::NOTHING
     }
 
     #[inline(never)]
@@ -362,8 +366,11 @@ impl Window {
     ) -> Result<()> {
         let target = self.target(aim.rank)?;
         self.runtime.job.check_member()?;
-        if !self.is_open(target) {
-            self.open_after_fence()?;
+        if !self.admits(target) {
+            return Err(out_of_turn(match self.epoch.load(Relaxed) {
+                epoch::STARTED => "the target is not in the group that start was given",
+                _ => "no epoch is open on the target: call fence, start, lock or lock_all first",
+            }));
         }
         if aim.shape.size() == 0 || local.size() == 0 {
             return Ok(());
@@ -392,27 +399,6 @@ impl Window {
                 &mut visit,
             ),
         })
-    }
-
-    #[inline(always)]
-    fn open_after_fence(&self) -> Result<()> {
-        match self.epoch.load(Relaxed) {
-            // Another thread may just have done the same.
-            epoch::AFTER_FENCE | epoch::FENCED if self.locks.load(Relaxed) == 0 => {
-                self.epoch.store(epoch::FENCED, Relaxed)
-            }
-            epoch::STARTED => {
-                return Err(out_of_turn(
-                    "the target is not in the group that start was given",
-                ));
-            }
-            _ => {
-                return Err(out_of_turn(
-                    "no epoch is open on the target: call fence, start, lock or lock_all first",
-                ));
-            }
-        }
-        Ok(())
     }
 }
 

@@ -1,6 +1,7 @@
 //! Epochs in which the targets take part: fences, and post, start, complete and wait.
 
 use std::sync::atomic::Ordering::{Acquire, Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU32};
 
 use super::control::{COMPLETIONS, posts_of};
 use super::{Target, Window, access_by, epoch, out_of_turn};
@@ -14,9 +15,9 @@ pub(super) struct Access(Vec<usize>);
 
 #[derive(Default)]
 pub(super) struct Exposed {
-    is_open: bool,
+    is_open: AtomicBool,
     /// The count of completions that ends the latest exposure epoch.
-    awaited: u32,
+    awaited: AtomicU32,
 }
 
 impl Window {
@@ -47,14 +48,13 @@ impl Window {
         origins
             .iter()
             .try_for_each(|&rank| self.target(rank).map(drop))?;
-        let mut posted = lock_ignoring_poison(&self.posted);
-        if posted.is_open {
-            return Err(out_of_turn(STILL_POSTED));
-        }
-        *posted = Exposed {
-            is_open: true,
-            awaited: posted.awaited.wrapping_add(origins.len() as u32),
-        };
+        self.check_not_posted()?;
+        let Exposed { is_open, awaited } = &self.posted;
+        awaited.store(
+            awaited.load(Relaxed).wrapping_add(origins.len() as u32),
+            Relaxed,
+        );
+        is_open.store(true, Relaxed);
         for &rank in origins.iter().filter(|_| !nocheck) {
             self.notify(&self.targets[rank], posts_of(self.team.rank()));
         }
@@ -117,7 +117,7 @@ impl Window {
     pub fn wait(&self) -> Result<()> {
         let is_over = self.end_of_exposure()?;
         self.runtime.engine.wait_for(|| is_over().then_some(()));
-        lock_ignoring_poison(&self.posted).is_open = false;
+        self.posted.is_open.store(false, Relaxed);
         Ok(())
     }
 
@@ -125,7 +125,7 @@ impl Window {
     pub fn test(&self) -> Result<bool> {
         let is_over = self.end_of_exposure()?();
         match is_over {
-            true => lock_ignoring_poison(&self.posted).is_open = false,
+            true => self.posted.is_open.store(false, Relaxed),
             false => self.runtime.engine.give_way(),
         }
         Ok(is_over)
@@ -133,24 +133,22 @@ impl Window {
 
     #[inline]
     pub(super) fn check_not_posted(&self) -> Result<()> {
-        match lock_ignoring_poison(&self.posted).is_open {
-            true => Err(out_of_turn(STILL_POSTED)),
+        match self.posted.is_open.load(Relaxed) {
+            true => Err(out_of_turn(
+                "an epoch that began with post is still open: call wait first",
+            )),
             false => Ok(()),
         }
     }
 
     fn end_of_exposure(&self) -> Result<impl Fn() -> bool> {
         self.runtime.job.check_member()?;
-        let Exposed {
-            is_open: true,
-            awaited,
-        } = *lock_ignoring_poison(&self.posted)
-        else {
+        if !self.posted.is_open.load(Relaxed) {
             return Err(out_of_turn(
                 "there is no epoch to wait for: call post first",
             ));
-        };
-        let completions = self.counter(COMPLETIONS);
+        }
+        let (completions, awaited) = (self.counter(COMPLETIONS), self.posted.awaited.load(Relaxed));
         Ok(move || completions.load(Acquire).wrapping_sub(awaited) as i32 >= 0)
     }
 
@@ -162,5 +160,3 @@ impl Window {
         }
     }
 }
-
-const STILL_POSTED: &str = "an epoch that began with post is still open: call wait first";

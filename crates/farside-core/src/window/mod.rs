@@ -53,7 +53,7 @@ pub struct Window {
     locks: AtomicU32,
     flushes: AtomicU32,
     started: Mutex<active::Access>,
-    posted: Mutex<active::Exposed>,
+    posted: active::Exposed,
     flavor: Flavor,
     team: Team,
     exposure: Exposure,
@@ -81,10 +81,10 @@ struct Target {
 /// The state of the window as a whole.
 mod epoch {
     pub const CLOSED: u8 = 0;
-    /// A fence has opened an epoch only if an operation follows.
-    pub const AFTER_FENCE: u8 = 1;
-    pub const STARTED: u8 = 2;
-    /// From this value on, every target is open.
+    pub const STARTED: u8 = 1;
+    /// A fence has opened an epoch only if an operation follows. From this value on, every target
+    /// is open.
+    pub const AFTER_FENCE: u8 = 2;
     pub const FENCED: u8 = 3;
     pub const ALL_LOCKED: u8 = 4;
     pub const ALL_UNCHECKED: u8 = 5;

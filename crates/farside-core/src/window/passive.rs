@@ -51,6 +51,7 @@ impl Window {
         if target.access.load(Relaxed) != access_by::NOTHING {
             return Err(out_of_turn("the target is locked already"));
         }
+        self.epoch.store(epoch::CLOSED, Relaxed);
         self.locks.fetch_add(1, Relaxed);
         let access = match lock {
             _ if nocheck => access_by::UNCHECKED_LOCK,

@@ -98,3 +98,51 @@ fn a_window_that_one_member_cannot_make_fails_on_all() {
         assert!(matches!(apart.kind(), ErrorKind::NotSharable));
     });
 }
+
+#[test]
+fn a_call_outside_its_epoch_fails_and_changes_nothing() {
+    type Call<'a> = &'a dyn Fn() -> farside_core::Result<()>;
+    run(Job::new(1), |runtime| {
+        let window = Window::allocate(runtime, runtime.world(), 8, 1, 1).unwrap();
+        let put = || unsafe { window.put(&1, Shape::bytes(1), 0, 0, Shape::bytes(1)) };
+        let (lock, unlock) = (|| window.lock(0, Lock::Shared, false), || window.unlock(0));
+        let (lock_all, unlock_all) = (|| window.lock_all(false), || window.unlock_all());
+        let (start, complete) = (|| window.start(&[], false), || window.complete());
+        let (post, wait) = (|| window.post(&[], false), || window.wait());
+        let (fence, flush, free) = (|| window.fence(true), || window.flush(0), || window.free());
+        // Each step is a call that succeeds, and those that must fail after it.
+        let steps: [(Call, &[Call]); 12] = [
+            (
+                &|| window.fence(false),
+                &[&put, &unlock, &unlock_all, &complete, &wait, &flush],
+            ),
+            (&fence, &[&unlock, &flush]),
+            (&put, &[&lock, &lock_all, &start, &flush, &free]),
+            (&fence, &[]),
+            (
+                &lock,
+                &[&lock, &lock_all, &unlock_all, &start, &fence, &free],
+            ),
+            (&unlock, &[&put, &flush]),
+            (
+                &lock_all,
+                &[&lock, &lock_all, &unlock, &start, &fence, &free],
+            ),
+            (&unlock_all, &[&put, &flush]),
+            (&start, &[&put, &start, &lock, &fence, &flush, &free]),
+            (&complete, &[&complete]),
+            (&post, &[&put, &post, &fence, &free]),
+            (&wait, &[&wait]),
+        ];
+        for (step, (call, refused)) in steps.into_iter().enumerate() {
+            call().unwrap();
+            for (index, call) in refused.iter().enumerate() {
+                assert!(
+                    call().is_err_and(|error| matches!(error.kind(), ErrorKind::Epoch(_))),
+                    "step {step}, call {index}"
+                );
+            }
+        }
+        free().unwrap();
+    });
+}
