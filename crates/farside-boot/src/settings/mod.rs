@@ -99,8 +99,9 @@ pub const TABLE: &[Setting] = &[
     Setting {
         name: "FARSIDE_MOVE_MEMORY",
         default: "on",
-        help: "Move global variables into shared memory, where neighbours reach them with loads \
-               and stores. When off, a thread serves them, which is slower.",
+        help: "Move global variables and the memory of windows into shared memory, where \
+               neighbours reach them with loads and stores. \
+               When off, a thread serves them, which is slower.",
         parser: Parser::Switch(|s| &mut s.move_memory),
     },
     Setting {

@@ -32,6 +32,8 @@ mod the_compiler_rejects {
         collectives_on_two_threads,
         collective_in_operator,
         phase_on_part_of_job,
+        read_in_epoch,
+        epoch_outlives_closure,
     }
 }
 
