@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-use libraries::{LIBRARIES, files_under};
+use libraries::{HEADERS, LIBRARIES, MPI_COMMANDS, files_under};
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-env-changed=XTASK_BUILDS_TREE");
@@ -26,21 +26,27 @@ fn main() -> Result<(), Box<dyn Error>> {
             digest.write(&fs::read(&source)?);
             Ok(writeln!(files, "({name:?}, include_bytes!({source:?})),")?)
         };
-        for header in files_under(&root.join("include"))? {
-            let name = format!("include/{}", header.display());
-            embed(name.clone(), root.join(name))?;
+        for (source, directory) in HEADERS {
+            for header in files_under(&root.join(source))? {
+                let name = format!("{directory}/{}", header.display());
+                embed(name, root.join(source).join(header))?;
+            }
         }
         for library in LIBRARIES {
-            let soname = library.soname();
-            embed(format!("lib/{soname}"), built.join(library.built_file()))?;
+            let (soname, directory) = (library.soname(), library.directory);
+            embed(
+                format!("{directory}/{soname}"),
+                built.join(library.built_file()),
+            )?;
             for name in library.link_names() {
-                writeln!(links, "(\"lib/{name}\", {soname:?}),")?;
+                writeln!(links, "(\"{directory}/{name}\", {soname:?}),")?;
             }
         }
     }
     let code = format!(
         "const FILES: &[(&str, &[u8])] = &[{files}];\n\
          const LINKS: &[(&str, &str)] = &[{links}];\n\
+         const COMMANDS: &[&str] = &{MPI_COMMANDS:?};\n\
          const DIGEST: &str = \"{:016x}\";\n",
         digest.finish()
     );

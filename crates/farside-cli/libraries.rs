@@ -7,6 +7,8 @@ use std::{fs, io};
 pub struct Library {
     /// The Cargo package that builds it.
     pub package: &'static str,
+    /// Where it is installed, within the prefix.
+    pub directory: &'static str,
     /// Its name for `-l`.
     pub name: &'static str,
     /// The number that ends its soname.
@@ -16,12 +18,35 @@ pub struct Library {
 }
 
 /// Every C library.
-pub const LIBRARIES: &[Library] = &[Library {
-    package: "farside-shmem",
-    name: "shmem",
-    major: 1,
-    aliases: &["oshmem", "sma"],
-}];
+pub const LIBRARIES: &[Library] = &[
+    Library {
+        package: "farside-shmem",
+        directory: "lib",
+        name: "shmem",
+        major: 1,
+        aliases: &["oshmem", "sma"],
+    },
+    Library {
+        package: "farside-mpi",
+        directory: "lib/farside/mpi/lib",
+        name: "mpi_abi",
+        major: 1,
+        aliases: &[],
+    },
+];
+
+/// Each directory of headers in the source, and where it is installed.
+pub const HEADERS: [(&str, &str); 2] = [
+    ("include", "include"),
+    ("crates/farside-mpi/include", "lib/farside/mpi/include"),
+];
+
+/// Links to `farside` in the MPI's own prefix, where they cannot shadow a site's MPI.
+pub const MPI_COMMANDS: [&str; 3] = [
+    "lib/farside/mpi/bin/mpicc",
+    "lib/farside/mpi/bin/mpicxx",
+    "lib/farside/mpi/bin/mpiexec",
+];
 
 impl Library {
     /// The file that Cargo writes.

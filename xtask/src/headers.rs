@@ -6,16 +6,22 @@ use anyhow::{Context, Result, ensure};
 
 use crate::workspace::root;
 
-/// Writes the generated headers that differ from those in `include/`, or with `check` names them.
+/// Writes the generated headers that differ from the committed ones, or with `check` names them.
 pub fn run(check: bool) -> Result<()> {
     let mut stale = Vec::new();
-    for (name, text) in farside_shmem_table::headers::all() {
-        let path = root().join("include").join(&name);
+    let shmem = farside_shmem_table::headers::all().into_iter();
+    let shmem = shmem.map(|(name, text)| (format!("include/{name}"), text));
+    let mpi = (
+        "crates/farside-mpi/include/mpi.h".to_owned(),
+        farside_mpi_table::header(),
+    );
+    for (name, text) in shmem.chain([mpi]) {
+        let path = root().join(&name);
         if fs::read_to_string(&path).is_ok_and(|committed| committed == text) {
             continue;
         }
         if check {
-            stale.push(format!("include/{name}"));
+            stale.push(name);
         } else {
             fs::create_dir_all(path.parent().unwrap_or(root()))?;
             fs::write(&path, text).with_context(|| format!("cannot write {}", path.display()))?;

@@ -7,7 +7,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result};
 
-use crate::libraries::{LIBRARIES, files_under};
+use crate::libraries::{HEADERS, LIBRARIES, MPI_COMMANDS, files_under};
 use crate::workspace::{cargo, output, root, run, target};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -34,23 +34,29 @@ pub fn install(prefix: &Path, profile: &str) -> Result<()> {
     for name in ["oshcc", "oshc++", "oshcxx", "oshrun"] {
         tree.link(&format!("bin/{name}"), "farside")?;
     }
+    for name in MPI_COMMANDS {
+        tree.link(name, "../../../../bin/farside")?;
+    }
     for library in LIBRARIES {
+        let directory = library.directory;
         // A soname's own number is followed by those of the release that it came with.
         let release = VERSION.split_once('.').map_or(VERSION, |(_, rest)| rest);
         let file = format!("{}.{release}", library.soname());
         tree.copy(
             &built.join(library.built_file()),
-            &format!("lib/{file}"),
+            &format!("{directory}/{file}"),
             0o755,
         )?;
-        tree.link(&format!("lib/{}", library.soname()), &file)?;
+        tree.link(&format!("{directory}/{}", library.soname()), &file)?;
         for name in library.link_names() {
-            tree.link(&format!("lib/{name}"), &library.soname())?;
+            tree.link(&format!("{directory}/{name}"), &library.soname())?;
         }
     }
-    for header in files_under(&root().join("include"))? {
-        let name = format!("include/{}", header.display());
-        tree.copy(&root().join(&name), &name, 0o644)?;
+    for (source, directory) in HEADERS {
+        for header in files_under(&root().join(source))? {
+            let name = format!("{directory}/{}", header.display());
+            tree.copy(&root().join(source).join(header), &name, 0o644)?;
+        }
     }
     for (name, directory) in TEMPLATES {
         let text = fs::read_to_string(root().join("xtask/templates").join(name))?;

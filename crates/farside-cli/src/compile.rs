@@ -1,4 +1,4 @@
-//! `oshcc` and `oshc++`: the system's compiler, with farside's headers and library.
+//! `oshcc`, `mpicc` and their C++ twins: the system's compiler, with farside's headers and library.
 
 use std::ffi::{OsStr, OsString};
 use std::io::Write;
@@ -10,10 +10,7 @@ use std::process::Command;
 use anyhow::{Context, Result, bail, ensure};
 
 use crate::tree::Tree;
-use crate::words;
-
-/// Makefiles written for other wrappers count on getting the maths library.
-const LIBRARIES: [&str; 2] = ["-lshmem", "-lm"];
+use crate::{Role, words};
 
 /// Options with which the compiler stops before linking.
 const NO_LINK: &[&str] = &["-c", "-S", "-E", "-M", "-MM", "-fsyntax-only", "-r"];
@@ -54,6 +51,30 @@ pub enum Language {
     Cxx,
 }
 
+/// The library that a wrapper compiles for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Interface {
+    Shmem,
+    Mpi,
+}
+
+impl Interface {
+    fn tree(self) -> Result<Tree> {
+        let tree = Tree::find()?;
+        Ok(if self == Self::Mpi { tree.mpi() } else { tree })
+    }
+
+    /// Makefiles written for other wrappers count on getting the maths library.
+    fn libraries(self) -> [OsString; 2] {
+        let ours = if self == Self::Mpi {
+            "-lmpi_abi"
+        } else {
+            "-lshmem"
+        };
+        [ours.into(), "-lm".into()]
+    }
+}
+
 impl Language {
     /// The language of a source file, by its name.
     pub fn of(path: &Path) -> Option<Self> {
@@ -65,17 +86,24 @@ impl Language {
     }
 
     /// The compiler with its options.
-    pub fn compiler(self) -> Result<Vec<OsString>> {
+    pub fn compiler(self, interface: Interface) -> Result<Vec<OsString>> {
         let (variable, default) = match self {
             Self::C => ("FARSIDE_CC", "cc"),
             Self::Cxx => ("FARSIDE_CXX", "c++"),
         };
         let compiler = words::from_env(variable)?.unwrap_or_else(|| vec![default.into()]);
-        let ours = compiler
-            .iter()
-            .any(|word| crate::Role::named(word.as_ref()).is_some());
+        let wraps = |wrapped| {
+            let mut roles = compiler
+                .iter()
+                .filter_map(|word| Role::named(word.as_ref()));
+            roles.any(|role| matches!(role, Role::Compile(found, _) if found == wrapped))
+        };
+        // `oshcc` may run an `mpicc`, and if that is ours, it must not run itself.
+        if interface == Interface::Mpi && wraps(Interface::Mpi) {
+            return Ok(vec![default.into()]);
+        }
         ensure!(
-            !ours,
+            !wraps(Interface::Shmem),
             "{variable} must name a real compiler, not farside's wrapper"
         );
         Ok(compiler)
@@ -83,21 +111,21 @@ impl Language {
 }
 
 /// Becomes the compiler, or with `--show` prints its command line.
-pub fn run(language: Language, mut arguments: Vec<OsString>) -> Result<u8> {
+pub fn run(interface: Interface, language: Language, mut arguments: Vec<OsString>) -> Result<u8> {
     let is_show = |argument: &OsString| show_part(argument).is_some();
     let Some(part) = arguments.iter().find_map(|argument| show_part(argument)) else {
-        let mut command = command(language, &arguments)?;
+        let mut command = command(interface, language, &arguments)?;
         let error = command.exec();
         return Err(error).with_context(|| cannot_run(&command));
     };
     arguments.retain(|argument| !is_show(argument));
-    let tree = Tree::find()?;
+    let tree = interface.tree()?;
     let line = match part {
         Part::Compile => vec![joined("-I", &tree.include)],
-        Part::Link => [search_flags(&tree), LIBRARIES.map(OsString::from).into()].concat(),
+        Part::Link => [search_flags(&tree), interface.libraries().into()].concat(),
         Part::All => {
             let link = !arguments.iter().any(|word| is_any(word, NO_LINK));
-            command_line(language, &tree, &arguments, link)?
+            command_line(interface, language, &tree, &arguments, link)?
         }
     };
     std::io::stdout().write_all(&[words::quote(&line)?, b"\n".to_vec()].concat())?;
@@ -105,7 +133,11 @@ pub fn run(language: Language, mut arguments: Vec<OsString>) -> Result<u8> {
 }
 
 /// The compiler's command for these arguments.
-pub fn command(language: Language, arguments: &[OsString]) -> Result<Command> {
+pub fn command(
+    interface: Interface,
+    language: Language,
+    arguments: &[OsString],
+) -> Result<Command> {
     let link = links(arguments);
     if link
         && arguments
@@ -114,7 +146,7 @@ pub fn command(language: Language, arguments: &[OsString]) -> Result<Command> {
     {
         bail!("farside is a shared library, so a program cannot be linked with -static");
     }
-    let line = command_line(language, &Tree::find()?, arguments, link)?;
+    let line = command_line(interface, language, &interface.tree()?, arguments, link)?;
     let mut command = Command::new(&line[0]);
     command.args(&line[1..]);
     Ok(command)
@@ -144,12 +176,13 @@ fn show_part(argument: &OsStr) -> Option<Part> {
 
 /// Our directories come first, because an MPI's may hold another `shmem.h` and `liboshmem`.
 fn command_line(
+    interface: Interface,
     language: Language,
     tree: &Tree,
     arguments: &[OsString],
     link: bool,
 ) -> Result<Vec<OsString>> {
-    let mut line = language.compiler()?;
+    let mut line = language.compiler(interface)?;
     if line.iter().any(|word| is_gcc_or_clang(word)) {
         // A small put takes a few nanoseconds, so the jump through the PLT shows.
         line.push("-fno-plt".into());
@@ -160,7 +193,7 @@ fn command_line(
     }
     line.extend_from_slice(arguments);
     if link {
-        line.extend(LIBRARIES.map(OsString::from));
+        line.extend(interface.libraries());
     }
     Ok(line)
 }

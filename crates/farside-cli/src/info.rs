@@ -5,7 +5,7 @@ use std::io::Write;
 use anyhow::Result;
 use farside_boot::{Settings, settings, sys};
 
-use crate::compile::Language;
+use crate::compile::{Interface, Language};
 use crate::tree::{self, Tree};
 use crate::words;
 
@@ -17,6 +17,8 @@ pub fn run() -> Result<u8> {
         Ok(tree) => {
             writeln!(out, "headers:      {}", tree.include.display())?;
             writeln!(out, "libraries:    {}", tree.lib.display())?;
+            let mpi = tree.lib.join(tree::MPI_PREFIX);
+            writeln!(out, "MPI prefix:   {}", mpi.display())?;
         }
         Err(error) => writeln!(out, "libraries:    {error:#}")?,
     }
@@ -24,7 +26,7 @@ pub fn run() -> Result<u8> {
         ("C compiler:  ", Language::C),
         ("C++ compiler:", Language::Cxx),
     ] {
-        let compiler = words::quote(&language.compiler()?)?;
+        let compiler = words::quote(&language.compiler(Interface::Shmem)?)?;
         writeln!(out, "{label} {}", String::from_utf8_lossy(&compiler))?;
     }
     if let Ok(settings) = Settings::from_env() {

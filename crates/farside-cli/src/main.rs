@@ -1,4 +1,4 @@
-//! The `farside` command. Under the names `oshrun`, `oshcc` and `oshc++` it is that subcommand.
+//! The `farside` command. Under a name such as `oshrun`, `oshcc` or `mpicc` it is that subcommand.
 
 mod compile;
 mod info;
@@ -16,7 +16,8 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{Parser, Subcommand};
 
-use compile::Language;
+use compile::Interface::{Mpi, Shmem};
+use compile::{Interface, Language};
 
 /// Compile and run OpenSHMEM programs
 #[derive(Parser)]
@@ -35,6 +36,10 @@ enum Command {
     /// Compile and link C++ with farside (also oshc++)
     #[command(name = "c++")]
     Cxx,
+    /// Compile and link C with farside's MPI
+    Mpicc,
+    /// Compile and link C++ with farside's MPI
+    Mpicxx,
     /// Show the version, the paths, the network and every setting
     Info,
     /// Print a completion script for a shell
@@ -59,15 +64,17 @@ enum Command {
 #[derive(Clone, Copy)]
 enum Role {
     Run,
-    Compile(Language),
+    Compile(Interface, Language),
 }
 
 impl Role {
     fn named(path: &Path) -> Option<Self> {
         match path.file_name()?.to_str()? {
-            "oshrun" => Some(Self::Run),
-            "oshcc" => Some(Self::Compile(Language::C)),
-            "oshc++" | "oshcxx" | "oshCC" => Some(Self::Compile(Language::Cxx)),
+            "oshrun" | "mpiexec" => Some(Self::Run),
+            "oshcc" => Some(Self::Compile(Shmem, Language::C)),
+            "oshc++" | "oshcxx" | "oshCC" => Some(Self::Compile(Shmem, Language::Cxx)),
+            "mpicc" => Some(Self::Compile(Mpi, Language::C)),
+            "mpicxx" | "mpic++" => Some(Self::Compile(Mpi, Language::Cxx)),
             _ => None,
         }
     }
@@ -95,7 +102,9 @@ fn main() -> ExitCode {
 
 fn dispatch(mut arguments: Vec<OsString>) -> Result<u8> {
     match arguments.first().and_then(|name| Role::of(name)) {
-        Some(Role::Compile(language)) => return compile::run(language, arguments.split_off(1)),
+        Some(Role::Compile(interface, language)) => {
+            return compile::run(interface, language, arguments.split_off(1));
+        }
         Some(Role::Run) => {
             run::respell(&mut arguments[1..]);
             return run::run(run::Options::parse_from(arguments));
@@ -104,15 +113,19 @@ fn dispatch(mut arguments: Vec<OsString>) -> Result<u8> {
     }
     // A compiler's arguments must not pass through our parser.
     match arguments.get(1).and_then(|word| word.to_str()) {
-        Some("cc") => return compile::run(Language::C, arguments.split_off(2)),
-        Some("c++") => return compile::run(Language::Cxx, arguments.split_off(2)),
+        Some("cc") => return compile::run(Shmem, Language::C, arguments.split_off(2)),
+        Some("c++") => return compile::run(Shmem, Language::Cxx, arguments.split_off(2)),
+        Some("mpicc") => return compile::run(Mpi, Language::C, arguments.split_off(2)),
+        Some("mpicxx") => return compile::run(Mpi, Language::Cxx, arguments.split_off(2)),
         Some("run") => run::respell(&mut arguments[2..]),
         _ => {}
     }
     match Cli::parse_from(arguments).command {
         Command::Run(options) => run::run(*options),
-        Command::Cc => compile::run(Language::C, Vec::new()),
-        Command::Cxx => compile::run(Language::Cxx, Vec::new()),
+        Command::Cc => compile::run(Shmem, Language::C, Vec::new()),
+        Command::Cxx => compile::run(Shmem, Language::Cxx, Vec::new()),
+        Command::Mpicc => compile::run(Mpi, Language::C, Vec::new()),
+        Command::Mpicxx => compile::run(Mpi, Language::Cxx, Vec::new()),
         Command::Info => info::run(),
         Command::Completions { shell, command } => manual::completions(shell, &command),
         Command::Manual { command } => manual::page(&command),

@@ -13,6 +13,9 @@ pub struct Tree {
     pub lib: PathBuf,
 }
 
+/// The prefix of the MPI, within the library directory.
+pub const MPI_PREFIX: &str = "farside/mpi";
+
 impl Tree {
     /// The tree that this executable carries, unpacked on first use, or else the one it lies in.
     pub fn find() -> Result<Self> {
@@ -21,10 +24,19 @@ impl Tree {
         } else {
             unpacked()?
         };
-        Ok(Self {
+        Ok(Self::at(&prefix))
+    }
+
+    /// The tree of the MPI, within this one.
+    pub fn mpi(&self) -> Self {
+        Self::at(&self.lib.join(MPI_PREFIX))
+    }
+
+    fn at(prefix: &Path) -> Self {
+        Self {
             include: prefix.join("include"),
             lib: prefix.join("lib"),
-        })
+        }
     }
 }
 
@@ -86,6 +98,16 @@ fn unpack(prefix: &Path) -> Result<()> {
     for (name, target) in LINKS {
         let path = prefix.join(name);
         symlink(target, &path).or_else(|error| path.exists().then_some(()).ok_or(error))?;
+    }
+    for path in COMMANDS.iter().map(|name| prefix.join(name)) {
+        if !path.exists() {
+            // A link may be left from an executable that has moved.
+            let directory = path.parent().unwrap_or(prefix);
+            fs::create_dir_all(directory)?;
+            let farside = executable()?;
+            let link = tempfile::Builder::new().make_in(directory, |new| symlink(&farside, new))?;
+            link.persist(path)?;
+        }
     }
     Ok(())
 }

@@ -32,7 +32,7 @@ use anyhow::{Context, Result, ensure};
 use farside_boot::{Secret, Settings, settings, sys};
 use tempfile::TempDir;
 
-use crate::compile::{self, Language};
+use crate::compile::{self, Interface, Language};
 pub use agent::serve;
 use layout::Layout;
 use message::Launch;
@@ -154,7 +154,8 @@ fn build_if_source(
         built.as_os_str(),
         program,
     ];
-    let mut compiler = compile::command(language, &arguments.map(OsStr::to_owned))?;
+    let mut compiler =
+        compile::command(Interface::Shmem, language, &arguments.map(OsStr::to_owned))?;
     let status = guardian.run(compiler.stdin(Stdio::null()));
     let status = status.with_context(|| compile::cannot_run(&compiler))?;
     ensure!(status.success(), "{} did not compile", source.display());

@@ -65,6 +65,32 @@ impl Window {
         Ok(())
     }
 
+    /// As [`Self::get`], whether or not an epoch is open. Only its [`super::Pending`] completes it.
+    ///
+    /// # Safety
+    /// `origin` is [local](super).
+    pub unsafe fn get_without_epoch(
+        &self,
+        origin: *mut u8,
+        origin_shape: Shape<'_>,
+        rank: usize,
+        disp: isize,
+        shape: Shape<'_>,
+    ) -> Result<()> {
+        check_fits(shape.size(), origin_shape.size())?;
+        self.runtime.job.check_member()?;
+        let (target, aim) = (self.target(rank)?, Aim { rank, disp, shape });
+        // SAFETY: the walk has checked the blocks; `origin` is the caller's duty.
+        self.walk_at(target, aim, origin_shape, |place, offset, strides| unsafe {
+            place.get(
+                &self.runtime.engine,
+                origin.wrapping_offset(offset),
+                strides,
+            );
+            Ok(())
+        })
+    }
+
     /// Combines elements into those of `rank`. Each element changes atomically with respect to
     /// this call and the three below, and one thread's such calls apply in order.
     ///
@@ -362,7 +388,7 @@ impl Window {
         &self,
         aim: Aim<'_>,
         local: Shape<'_>,
-        mut visit: impl FnMut(Place<'_>, isize, Strides) -> Result<()>,
+        visit: impl FnMut(Place<'_>, isize, Strides) -> Result<()>,
     ) -> Result<()> {
         let target = self.target(aim.rank)?;
         self.runtime.job.check_member()?;
@@ -372,6 +398,18 @@ impl Window {
                 _ => "no epoch is open on the target: call fence, start, lock or lock_all first",
             }));
         }
+        self.walk_at(target, aim, local, visit)
+    }
+
+    /// [`Self::walk`], without the check of the epoch.
+    #[inline(always)]
+    fn walk_at(
+        &self,
+        target: &Target,
+        aim: Aim<'_>,
+        local: Shape<'_>,
+        mut visit: impl FnMut(Place<'_>, isize, Strides) -> Result<()>,
+    ) -> Result<()> {
         if aim.shape.size() == 0 || local.size() == 0 {
             return Ok(());
         }

@@ -1,0 +1,10 @@
+//! The MPI interface as data, from which come `mpi.h` and the exports of `libmpi_abi`.
+//!
+//! The data is in `table/`, and each file there explains its own notation.
+
+pub mod exports;
+mod header;
+mod parse;
+
+pub use header::header;
+pub use parse::{Constant, Function, Parameter, Section, constants, functions, unsupported};

@@ -1,0 +1,154 @@
+//! Reads the files in `table/`. A mistake in one panics, and so fails the build.
+
+/// Rows under one heading.
+pub struct Section<T> {
+    /// The module of its functions, or the C type of its constants.
+    pub label: &'static str,
+    /// The heading.
+    pub title: &'static str,
+    /// What stands under it.
+    pub rows: Vec<T>,
+}
+
+/// A constant.
+pub struct Constant {
+    /// Its name, without `MPI_`.
+    pub name: &'static str,
+    /// A literal that C and Rust read alike.
+    pub value: &'static str,
+}
+
+/// A function that works.
+pub struct Function {
+    /// Its C name.
+    pub name: String,
+    /// The C type of its result, unless that is an error code.
+    pub result: Option<&'static str>,
+    /// Its parameters, as C declares them.
+    pub declared: String,
+    /// The Rust function that carries it out.
+    pub entry: String,
+}
+
+/// A parameter of a [`Function`].
+pub struct Parameter<'a> {
+    /// Its name.
+    pub name: &'a str,
+    /// The C type at the end of its pointers.
+    pub base: &'a str,
+    /// Whether that type is `const`.
+    pub is_const: bool,
+    /// How many pointers lead to it. An array, of any rank, is one.
+    pub depth: usize,
+}
+
+/// Every constant.
+pub fn constants() -> Vec<Section<Constant>> {
+    sections(include_str!("../table/constants.txt"), |line| {
+        let pairs = line.split(' ').map(|pair| pair.split_once('=').unwrap());
+        pairs
+            .map(|(name, value)| Constant { name, value })
+            .collect()
+    })
+}
+
+/// Every function that works.
+pub fn functions() -> Vec<Section<Function>> {
+    sections(include_str!("../table/functions.txt"), |line| {
+        let cut = |text: &'static str, mark| match text.split_once(mark) {
+            Some((before, after)) => (before, Some(after)),
+            None => (text, None),
+        };
+        let (line, entry) = cut(line, " = ");
+        let (line, result) = cut(line, " -> ");
+        let (name, declared) = line.strip_suffix(')').unwrap().split_once('(').unwrap();
+        let prefix = if name.starts_with("AMPI_") {
+            ""
+        } else {
+            "MPI_"
+        };
+        let suffixes = if line.contains('{') {
+            &["", "_c"][..]
+        } else {
+            &[""]
+        };
+        let form = |(choice, suffix)| Function {
+            name: format!("{prefix}{name}{suffix}"),
+            result,
+            declared: choose(declared, choice),
+            entry: entry.map_or_else(|| name.to_lowercase(), str::to_owned),
+        };
+        suffixes.iter().enumerate().map(form).collect()
+    })
+}
+
+/// The C name of each other function, and the place of its communicator among its parameters.
+pub fn unsupported() -> impl Iterator<Item = (String, Option<usize>)> {
+    let words = lines(include_str!("../table/unsupported.txt")).flat_map(|line| line.split(' '));
+    words.map(|word| {
+        let (name, place) = word.split_once(':').unwrap_or((word, ""));
+        (format!("MPI_{name}"), place.parse().ok())
+    })
+}
+
+impl Function {
+    /// Its name, and that of its twin for profiling tools.
+    pub fn names(&self) -> Vec<String> {
+        twins(&self.name)
+    }
+
+    /// Its named parameters.
+    pub fn parameters(&self) -> impl Iterator<Item = Parameter<'_>> {
+        self.declared.split(", ").filter_map(|text| {
+            let unqualified = text.strip_prefix("const ");
+            let (base, declarator) = unqualified.unwrap_or(text).split_once(' ')?;
+            Some(Parameter {
+                name: declarator.trim_start_matches('*').split('[').next()?,
+                base,
+                is_const: unqualified.is_some(),
+                depth: declarator.matches('*').count() + usize::from(declarator.contains('[')),
+            })
+        })
+    }
+}
+
+pub(crate) fn twins(name: &str) -> Vec<String> {
+    let twin = name.starts_with("MPI_").then(|| format!("P{name}"));
+    std::iter::once(name.to_owned()).chain(twin).collect()
+}
+
+/// Replaces each `{first|second}` with one of the two.
+fn choose(text: &str, choice: usize) -> String {
+    let pieces = text.split(['{', '}']);
+    pieces
+        .map(|piece| {
+            piece
+                .split('|')
+                .nth(choice)
+                .unwrap_or(piece.split('|').next().unwrap())
+        })
+        .collect()
+}
+
+fn lines(text: &'static str) -> impl Iterator<Item = &'static str> {
+    let is_data = |line: &&str| !line.is_empty() && !line.starts_with('#');
+    text.lines().filter(is_data)
+}
+
+fn sections<T>(text: &'static str, rows: impl Fn(&'static str) -> Vec<T>) -> Vec<Section<T>> {
+    let mut sections: Vec<Section<T>> = Vec::new();
+    for line in lines(text) {
+        match line
+            .strip_prefix('[')
+            .and_then(|rest| rest.split_once("] "))
+        {
+            Some((label, title)) => sections.push(Section {
+                label,
+                title,
+                rows: Vec::new(),
+            }),
+            None => sections.last_mut().unwrap().rows.extend(rows(line)),
+        }
+    }
+    sections
+}

@@ -1,0 +1,206 @@
+//! The arguments of C calls. Only a C caller can make one of these pointers, and it promises that
+//! each is null or valid for the call.
+#![allow(unsafe_code)]
+
+use std::ffi::{CStr, c_int};
+
+use crate::error::{Outcome, refuse};
+
+/// A pointer to what the call reads.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub struct In<T>(*const T);
+
+/// A pointer to what the call writes, and perhaps reads first.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub struct Out<T>(*mut T);
+
+/// A `void *`: a buffer, or a value that the library only keeps.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[repr(transparent)]
+pub struct Address(usize);
+
+/// A pointer to one of the program's functions, or a small constant that stands for one.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub struct Callback(usize);
+
+/// Which of MPI's integer types a value came as.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Width {
+    Int,
+    Address,
+    Count,
+}
+
+/// `int`, `MPI_Aint` or `MPI_Count`.
+pub trait Int: Copy + TryFrom<isize> + From<i8> {
+    const WIDTH: Width;
+
+    fn get(self) -> isize;
+
+    /// The value of the argument `name`. A negative one is an error of this class.
+    #[inline(always)]
+    fn natural(self, class: c_int, name: &'static str) -> Outcome<usize> {
+        let value = self.get();
+        if value < 0 {
+            refuse!(class => "{name} is negative ({value})");
+        }
+        Ok(value as usize)
+    }
+}
+
+macro_rules! int {
+    ($($type:ty: $width:ident),*) => {$(
+        impl Int for $type {
+            const WIDTH: Width = Width::$width;
+
+            #[inline(always)]
+            fn get(self) -> isize {
+                self as isize
+            }
+        }
+    )*};
+}
+int!(c_int: Int, isize: Address, i64: Count);
+
+impl<T: Copy> In<T> {
+    pub fn get(self, name: &'static str) -> Outcome<T> {
+        Ok(self.array(name, 1)?[0])
+    }
+
+    /// An array, whose length the call's other arguments give.
+    pub fn array<'a>(self, name: &'static str, len: usize) -> Outcome<&'a [T]> {
+        Out(self.0.cast_mut()).require(name, len)?;
+        if len == 0 {
+            return Ok(&[]);
+        }
+        // SAFETY: the caller's promise.
+        Ok(unsafe { std::slice::from_raw_parts(self.0, len) })
+    }
+}
+
+impl In<u8> {
+    pub fn text<'a>(self, name: &'static str) -> Outcome<&'a [u8]> {
+        self.get(name)?;
+        // SAFETY: the caller's promise.
+        Ok(unsafe { CStr::from_ptr(self.0.cast()) }.to_bytes())
+    }
+}
+
+impl<T: Copy> Out<T> {
+    /// Checks the pointer ahead of work that must not be done in vain.
+    #[inline]
+    pub fn require(self, name: &'static str, len: usize) -> Outcome {
+        if self.0.is_null() && len > 0 {
+            refuse!(ERR_ARG, "{name} is NULL");
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub fn get(self, name: &'static str) -> Outcome<T> {
+        self.require(name, 1)?;
+        // SAFETY: the caller's promise.
+        Ok(unsafe { self.0.read() })
+    }
+
+    #[inline]
+    pub fn set(self, name: &'static str, value: T) -> Outcome {
+        self.require(name, 1)?;
+        // SAFETY: the caller's promise.
+        unsafe { self.0.write(value) };
+        Ok(())
+    }
+
+    /// An array, whose length the call's other arguments give.
+    pub fn array<'a>(self, name: &'static str, len: usize) -> Outcome<&'a mut [T]> {
+        self.require(name, len)?;
+        if len == 0 {
+            return Ok(&mut []);
+        }
+        // SAFETY: the caller's promise.
+        Ok(unsafe { std::slice::from_raw_parts_mut(self.0, len) })
+    }
+
+    /// An element of an array that the caller may have left out.
+    #[inline]
+    pub fn optional<'a>(self, index: usize) -> Option<&'a mut T> {
+        // SAFETY: the caller's promise.
+        (!self.0.is_null()).then(|| unsafe { &mut *self.0.add(index) })
+    }
+}
+
+impl<T: Int> Out<T> {
+    /// Stores a count, or `MPI_UNDEFINED` if there is none or it does not fit.
+    pub fn set_count(self, name: &'static str, count: impl Into<Option<usize>>) -> Outcome {
+        let narrow = |value: isize| T::try_from(value).ok();
+        let count = count.into().and_then(|count| narrow(count as isize));
+        let undefined = narrow(crate::constants::UNDEFINED as isize);
+        self.set(
+            name,
+            count.or(undefined).expect("any of the types holds it"),
+        )
+    }
+
+    pub fn set_exactly(self, name: &'static str, value: isize) -> Outcome {
+        let Ok(narrow) = T::try_from(value) else {
+            refuse!(
+                ERR_VALUE_TOO_LARGE,
+                "{name} cannot hold {value}: use the _c function"
+            );
+        };
+        self.set(name, narrow)
+    }
+}
+
+impl Out<u8> {
+    /// Stores as much of `text` as fits in `room` bytes with a NUL, and returns its length.
+    pub fn set_text(self, name: &'static str, text: &[u8], room: usize) -> Outcome<c_int> {
+        let len = text.len().min(room - 1);
+        let dest = self.array(name, len + 1)?;
+        dest[..len].copy_from_slice(&text[..len]);
+        dest[len] = 0;
+        Ok(len as c_int)
+    }
+}
+
+impl Address {
+    #[inline(always)]
+    pub fn as_ptr(self) -> *mut u8 {
+        self.0 as *mut u8
+    }
+
+    #[inline(always)]
+    pub fn value(self) -> usize {
+        self.0
+    }
+
+    pub fn is_in_place(self) -> bool {
+        self.0 == crate::constants::IN_PLACE
+    }
+
+    /// Within the caller's buffer.
+    pub fn advanced(self, bytes: isize) -> Self {
+        Self(self.0.wrapping_add_signed(bytes))
+    }
+
+    /// Where the standard writes `void *` and means `void **`.
+    pub fn for_pointer(self) -> Out<usize> {
+        Out(self.0 as *mut usize)
+    }
+}
+
+impl Callback {
+    pub fn is(self, constant: usize) -> bool {
+        self.0 == constant
+    }
+
+    /// # Safety
+    /// `F` is the function pointer type that the standard gives this argument, which is no constant.
+    pub unsafe fn function<F>(self) -> F {
+        // SAFETY: the caller's duty.
+        unsafe { std::mem::transmute_copy(&self.0) }
+    }
+}

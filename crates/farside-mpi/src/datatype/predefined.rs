@@ -1,0 +1,120 @@
+//! The predefined datatypes of C and C++.
+
+use std::ffi::c_char;
+use std::sync::LazyLock;
+use std::sync::atomic::AtomicBool;
+
+use farside_core::datatype::Layout;
+use farside_core::datatype::Scalar::{self, *};
+
+use super::{Datatype, Elements, Recipe};
+use crate::attribute::Labels;
+use crate::constants::*;
+use crate::handle::Handle;
+
+/// The handles of datatypes lie within this distance of the null one.
+const RANGE: usize = 256;
+
+macro_rules! table {
+    ($($scalar:expr => $($name:ident)+,)*) => {
+        &[$($(($name, stringify!($name), $scalar),)+)*]
+    };
+}
+
+const TABLE: &[(Handle, &str, Scalar)] = table! {
+    if c_char::MIN == 0 { U8 } else { I8 } => CHAR,
+    if libc::wchar_t::MIN == 0 { U32 } else { I32 } => WCHAR,
+    I8 => SIGNED_CHAR INT8_T,
+    I16 => SHORT INT16_T,
+    I32 => INT INT32_T,
+    I64 => LONG LONG_LONG INT64_T AINT COUNT OFFSET,
+    U8 => UNSIGNED_CHAR UINT8_T BYTE PACKED C_BOOL CXX_BOOL,
+    U16 => UNSIGNED_SHORT UINT16_T,
+    U32 => UNSIGNED UINT32_T,
+    U64 => UNSIGNED_LONG UNSIGNED_LONG_LONG UINT64_T,
+    F32 => FLOAT,
+    F64 => DOUBLE,
+    LongDouble => LONG_DOUBLE,
+    ComplexF32 => C_FLOAT_COMPLEX CXX_FLOAT_COMPLEX,
+    ComplexF64 => C_DOUBLE_COMPLEX CXX_DOUBLE_COMPLEX,
+    ComplexLongDouble => C_LONG_DOUBLE_COMPLEX CXX_LONG_DOUBLE_COMPLEX,
+    I16Located => SHORT_INT,
+    I32Located => TWO_INT,
+    I64Located => LONG_INT,
+    F32Located => FLOAT_INT,
+    F64Located => DOUBLE_INT,
+    LongDoubleLocated => LONG_DOUBLE_INT,
+};
+
+/// The element and the size of a predefined type that is not a pair.
+#[inline(always)]
+pub fn plain(handle: Handle) -> Option<(Scalar, usize)> {
+    static PLAIN: [Option<(Scalar, u8)>; RANGE] = {
+        let (mut plain, mut row) = ([None; RANGE], 0);
+        while row < TABLE.len() {
+            let (handle, _, scalar) = TABLE[row];
+            if located_value(scalar).is_none() {
+                plain[index(handle)] = Some((scalar, scalar.size() as u8));
+            }
+            row += 1;
+        }
+        plain
+    };
+    PLAIN
+        .get(index(handle))?
+        .map(|(scalar, size)| (scalar, size.into()))
+}
+
+pub fn datatype(handle: Handle) -> Option<&'static Datatype> {
+    static ALL: LazyLock<Vec<Option<Box<Datatype>>>> = LazyLock::new(|| {
+        let mut all: Vec<_> = (0..RANGE).map(|_| None).collect();
+        for &(handle, name, scalar) in TABLE {
+            all[index(handle)] = Some(Box::new(build(name, scalar)));
+        }
+        all
+    });
+    ALL.get(index(handle))?.as_deref()
+}
+
+#[inline(always)]
+const fn index(handle: Handle) -> usize {
+    handle.0.wrapping_sub(DATATYPE_NULL.0)
+}
+
+/// The type of the value in a pair of a value and an `int`.
+const fn located_value(scalar: Scalar) -> Option<Scalar> {
+    Some(match scalar {
+        I16Located => I16,
+        I32Located => I32,
+        I64Located => I64,
+        F32Located => F32,
+        F64Located => F64,
+        LongDoubleLocated => LongDouble,
+        _ => return None,
+    })
+}
+
+fn build(name: &str, scalar: Scalar) -> Datatype {
+    let single = |scalar: Scalar| {
+        let is_complex = matches!(scalar, ComplexF32 | ComplexF64 | ComplexLongDouble);
+        Layout::scalar(scalar.size(), scalar.size() >> usize::from(is_complex))
+    };
+    let pair = |value| {
+        let location = (scalar.size() - I32.size()) as isize;
+        let pair = Layout::joined([(0, 1, &single(value)), (location, 1, &single(I32))]);
+        pair.and_then(Layout::padded).expect("it is small")
+    };
+    let value = located_value(scalar);
+    Datatype {
+        layout: value.map_or_else(|| single(scalar), pair),
+        unbroken: (scalar == I16Located).then(|| Layout::scalar(scalar.size(), I32.size())),
+        elements: Elements::All(scalar),
+        values: 1 + usize::from(value.is_some()),
+        recipe: Recipe {
+            combiner: COMBINER_NAMED,
+            ..Recipe::default()
+        },
+        committed: AtomicBool::new(true),
+        labels: Labels::named(&format!("MPI_{}", name.replace("TWO_", "2"))),
+    }
+}

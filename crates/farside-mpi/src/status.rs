@@ -1,0 +1,103 @@
+//! `MPI_Status`.
+
+use std::ffi::c_int;
+
+use farside_core::message::Receipt;
+
+use crate::argument::{In, Int, Out};
+use crate::constants::*;
+use crate::datatype::Datatype;
+use crate::error::Outcome;
+use crate::handle::Handle;
+
+/// The standard's three fields, and our use of its five private `int`s.
+#[derive(Clone, Copy)]
+#[repr(C, packed(4))]
+pub struct Status {
+    source: c_int,
+    tag: c_int,
+    pub error: c_int,
+    /// The bytes received.
+    pub len: usize,
+    cancelled: c_int,
+    /// The address of what `AMPI_Iget` fetched.
+    pub fetched: usize,
+}
+
+const _: () = assert!(size_of::<Status>() == size_of::<[c_int; 8]>());
+
+impl Status {
+    pub const EMPTY: Self = Self {
+        source: ANY_SOURCE,
+        tag: ANY_TAG,
+        error: SUCCESS,
+        len: 0,
+        cancelled: 0,
+        fetched: 0,
+    };
+
+    /// Of a receive from `MPI_PROC_NULL`.
+    pub const NO_PROCESS: Self = Self {
+        source: PROC_NULL,
+        ..Self::EMPTY
+    };
+
+    pub fn of(receipt: Receipt) -> Self {
+        Self {
+            source: receipt.envelope.source as c_int,
+            tag: receipt.envelope.tag as c_int,
+            len: receipt.len,
+            cancelled: receipt.cancelled.into(),
+            ..Self::EMPTY
+        }
+    }
+
+    /// Only calls that complete several requests may change the error field.
+    #[inline]
+    pub fn store(self, place: Option<&mut Self>) {
+        if let Some(place) = place {
+            let error = place.error;
+            *place = Self { error, ..self };
+        }
+    }
+}
+
+pub fn get_count(status: In<Status>, datatype: Handle, count: Out<impl Int>) -> Outcome {
+    let (len, size) = (
+        status.get("status")?.len,
+        datatype.get::<Datatype>()?.layout.size(),
+    );
+    let items = len.checked_div(size).unwrap_or(0);
+    count.set_count("count", (size == 0 || items * size == len).then_some(items))
+}
+
+pub fn get_elements(status: In<Status>, datatype: Handle, count: Out<impl Int>) -> Outcome {
+    count.set_count(
+        "count",
+        datatype
+            .get::<Datatype>()?
+            .values_in(status.get("status")?.len),
+    )
+}
+
+pub fn test_cancelled(status: In<Status>, flag: Out<c_int>) -> Outcome {
+    flag.set("flag", status.get("status")?.cancelled)
+}
+
+macro_rules! accessors {
+    ($($field:ident: $get:ident $set:ident;)*) => {$(
+        pub fn $get(status: In<Status>, value: Out<c_int>) -> Outcome {
+            value.set(stringify!($field), status.get("status")?.$field)
+        }
+
+        pub fn $set(status: Out<Status>, $field: c_int) -> Outcome {
+            status.set("status", Status { $field, ..status.get("status")? })
+        }
+    )*};
+}
+
+accessors! {
+    source: status_get_source status_set_source;
+    tag: status_get_tag status_set_tag;
+    error: status_get_error status_set_error;
+}

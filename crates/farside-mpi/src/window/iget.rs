@@ -1,0 +1,80 @@
+//! AMPI's split-phase get, into a buffer that the library provides. As in AMPI, it needs no epoch.
+#![allow(unsafe_code)]
+
+use std::collections::BTreeMap;
+use std::ffi::c_int;
+use std::sync::Mutex;
+
+use farside_core::datatype::Shape;
+
+use super::window;
+use crate::argument::{Address, Out};
+use crate::constants::*;
+use crate::datatype::shape;
+use crate::error::{Outcome, refuse};
+use crate::handle::{Handle, lock};
+use crate::request::{self, Request};
+use crate::status::Status;
+
+/// The buffers, by address. Their elements are aligned for any C type.
+static BUFFERS: Mutex<BTreeMap<usize, Vec<u128>>> = Mutex::new(BTreeMap::new());
+
+pub fn iget(
+    _origin_disp: isize,
+    count: c_int,
+    datatype: Handle,
+    rank: c_int,
+    disp: isize,
+    target_count: c_int,
+    target_type: Handle,
+    win: Handle,
+    request: Out<Handle>,
+) -> Outcome {
+    let (window, target) = (window(win)?, shape(target_count, target_type)?);
+    let room = shape(count, datatype)?.size();
+    request.set("request", REQUEST_NULL)?;
+    let mut buffer = Vec::<u128>::new();
+    if buffer
+        .try_reserve_exact(room / size_of::<u128>() + 1)
+        .is_err()
+    {
+        refuse!(ERR_NO_MEM, "cannot allocate {room} bytes");
+    }
+    let mut status = Status::EMPTY;
+    status.fetched = buffer.as_mut_ptr() as usize;
+    let mut pending = None;
+    if rank != PROC_NULL {
+        let (dest, rank) = (buffer.as_mut_ptr().cast(), rank as usize);
+        // SAFETY: the buffer is freed only through the status, which comes with completion.
+        unsafe { window.get_without_epoch(dest, Shape::bytes(room), rank, disp, target) }?;
+        (status.len, pending) = (target.size(), window.pending(rank));
+    }
+    lock(&BUFFERS).insert(status.fetched, buffer);
+    Handle::give(Request::Access(pending, status), "request", request)
+}
+
+pub fn iget_wait(request: Out<Handle>, status: Out<Status>, win: Handle) -> Outcome {
+    window(win)?;
+    status.require("status", 1)?;
+    match request.get("request")?.get()? {
+        Request::Access(_, Status { fetched: 1.., .. }) => request::wait(request, status),
+        _ => refuse!(ERR_REQUEST, "the request is not from AMPI_Iget"),
+    }
+}
+
+pub fn iget_data(data: Address, status: Status) -> Outcome {
+    if !lock(&BUFFERS).contains_key(&{ status.fetched }) {
+        refuse!(ERR_BUFFER, "the status holds no data from AMPI_Iget_wait");
+    }
+    data.for_pointer().set("data", status.fetched)
+}
+
+pub fn iget_free(_request: Out<Handle>, status: Out<Status>, win: Handle) -> Outcome {
+    window(win)?;
+    let mut emptied = status.get("status")?;
+    if lock(&BUFFERS).remove(&{ emptied.fetched }).is_none() {
+        refuse!(ERR_BUFFER, "the status holds no data from AMPI_Iget_wait");
+    }
+    emptied.fetched = 0;
+    status.set("status", emptied)
+}
