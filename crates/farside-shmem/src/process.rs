@@ -68,10 +68,10 @@ pub fn flush() {
     unsafe { libc::fflush(ptr::null_mut()) };
 }
 
-/// Ends a process that has no job to tell.
+/// Ends a process that has no runtime. If a failed start has left it in a job, the job says it once.
 pub fn die(message: impl Display) -> ! {
     flush();
-    farside_boot::sys::say(&format!("farside: {message}"));
+    farside_boot::announce_failure(&format!("farside: {message}"));
     // SAFETY: `_exit` has no preconditions. Exit handlers must not run: they may call us.
     unsafe { libc::_exit(1) }
 }
