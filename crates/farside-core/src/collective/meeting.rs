@@ -265,7 +265,11 @@ mod loom_tests {
 
     impl Waiter for Yielding {
         fn watch(&self, mut ready: impl FnMut() -> bool) {
-            while !ready() {
+            for turn in (0..).take_while(|_| !ready()) {
+                // Two members that wait could take turns for ever, which shows nothing new.
+                if turn == 2 {
+                    loom::skip_branch();
+                }
                 loom::thread::yield_now();
             }
         }
@@ -282,7 +286,6 @@ mod loom_tests {
     fn check(members: usize, rounds: u32, preemptions: Option<usize>) {
         let mut model = loom::model::Builder::new();
         model.preemption_bound = preemptions;
-        model.max_branches = 100_000;
         model.check(move || {
             let slot = || Slot {
                 round: AtomicU32::new(0),
