@@ -115,10 +115,23 @@ pub fn compile(source: impl AsRef<Path>) -> PathBuf {
 
 /// Like [`compile`], with more arguments after the file. Each combination is built once in a run.
 pub fn compile_with(source: impl AsRef<Path>, arguments: &[&str]) -> PathBuf {
+    let is_c = source
+        .as_ref()
+        .extension()
+        .is_some_and(|extension| extension == "c");
+    compile_by(
+        &bin(if is_c { "oshcc" } else { "oshc++" }),
+        source,
+        arguments,
+    )
+}
+
+/// Like [`compile_with`], by another of the installed wrappers.
+pub fn compile_by(wrapper: &Path, source: impl AsRef<Path>, arguments: &[&str]) -> PathBuf {
     static BUILT: Mutex<BTreeMap<PathBuf, Arc<OnceLock<()>>>> = Mutex::new(BTreeMap::new());
     let source = repository().join("tests/c").join(source);
     let mut key = DefaultHasher::new();
-    (&source, arguments, prefix()).hash(&mut key);
+    (&source, arguments, wrapper).hash(&mut key);
     let directory = target().join(format!("programs/{:016x}", key.finish()));
     let program = directory.join(source.file_stem().unwrap());
     let once = BUILT
@@ -131,8 +144,7 @@ pub fn compile_with(source: impl AsRef<Path>, arguments: &[&str]) -> PathBuf {
         std::fs::create_dir_all(&directory).unwrap();
         // Another test process may be running the previous build.
         let fresh = program.with_extension(std::process::id().to_string());
-        let is_c = source.extension().is_some_and(|extension| extension == "c");
-        let mut compiler = command(bin(if is_c { "oshcc" } else { "oshc++" }));
+        let mut compiler = command(wrapper);
         compiler.args(["-Wall", "-Wextra", "-Werror", "-O2", "-g", "-pthread", "-o"]);
         compiler.args([&fresh, &source]).args(arguments);
         Running::start(&mut compiler)

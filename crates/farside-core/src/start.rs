@@ -88,7 +88,15 @@ impl Runtime {
         let network =
             endpoint.map(|endpoint| Network::new(endpoint, addresses, settings.peer_timeout));
         let crowded = mine.is_crowded(&cards, machine_pes);
-        let engine = Arc::new(Engine::new(&job, &memory, network, served, crowded));
+        let smallest_transfer = settings.rdma_threshold.unwrap_or(Settings::RDMA_THRESHOLD);
+        let engine = Arc::new(Engine::new(
+            &job,
+            &memory,
+            network,
+            served,
+            crowded,
+            smallest_transfer,
+        ));
         for region in symmetric.regions() {
             engine.expose(region);
         }

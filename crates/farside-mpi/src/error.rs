@@ -10,8 +10,9 @@ use std::fmt::Display;
 use farside_core::{Error, ErrorKind};
 
 use crate::argument::Out;
+use crate::comm::Comm;
 use crate::constants::*;
-use crate::handle::Handle;
+use crate::handle::{Handle, Ref};
 
 pub type Outcome<T = ()> = Result<T, Fault>;
 
@@ -23,6 +24,8 @@ pub struct Cause {
     pub message: String,
     /// Whose handler hears of it, if not that of the call's own window or communicator.
     pub object: Option<Handle>,
+    /// Keeps that alive, where only a finished request still did.
+    held: Option<Ref<Comm>>,
     /// Other processes are left waiting, so no handler can carry on.
     pub ends_job: bool,
 }
@@ -57,14 +60,21 @@ impl Fault {
             class,
             message: message.to_string(),
             object: None,
+            held: None,
             ends_job: false,
         }))
     }
 
-    /// Sends it to the handler of `object`.
+    /// Sends it to the handler of `object`, unless it has one already.
     pub fn on(mut self, object: Handle) -> Self {
-        self.0.object = Some(object);
+        self.0.object.get_or_insert(object);
         self
+    }
+
+    /// Sends it to the handler of a communicator that the program may have freed.
+    pub fn on_held(mut self, comm: &Ref<Comm>) -> Self {
+        self.0.held = Some(comm.clone());
+        self.on(comm.handle())
     }
 }
 

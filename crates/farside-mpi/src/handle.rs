@@ -194,11 +194,18 @@ impl Handle {
     #[inline(never)]
     fn invalid<T: Object>(self) -> Fault {
         let noun = T::NOUN;
-        match setup::runtime() {
-            Err(outside) if matches!(T::KIND, Kind::Comm | Kind::Win) => outside,
+        let has_handler = matches!(T::KIND, Kind::Comm | Kind::Win);
+        let fault = match setup::runtime() {
+            Err(outside) if has_handler => outside,
             _ if self == T::NULL => Fault::new(T::CLASS, format!("the {noun} is the null handle")),
             _ if self.is_of(T::KIND) => Fault::new(T::CLASS, format!("the {noun} has been freed")),
             _ => Fault::new(T::CLASS, format!("{:#x} is no {noun} of farside's", self.0)),
+        };
+        // The handle may name an object of the other kind, which is not concerned.
+        if has_handler {
+            fault.on(crate::constants::COMM_SELF)
+        } else {
+            fault
         }
     }
 }

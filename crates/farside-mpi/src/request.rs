@@ -88,7 +88,7 @@ impl Receive {
         let why = format!("rank {source} sent {len} bytes to a buffer of {room}");
         (
             status,
-            Err(Fault::new(ERR_TRUNCATE, why).on(self.comm.handle())),
+            Err(Fault::new(ERR_TRUNCATE, why).on_held(&self.comm)),
         )
     }
 }

@@ -174,6 +174,8 @@ fn start(thread_level: c_int) -> Outcome {
         symmetric_globals: false,
     })?;
     runtime.open_mailroom()?;
+    // SAFETY: a window is dropped only once it has been freed.
+    unsafe { runtime.allow_kernel_copies() }?;
     if runtime.launched() {
         buffer_by_lines();
     }

@@ -153,7 +153,7 @@ pub const TABLE: &[Setting] = &[
         name: "AMPI_RDMA_THRESHOLD",
         default: "32768",
         help: "From this many bytes, a contiguous put or get between nodes moves with no staging \
-               copy. Results do not change.",
+               copy. One that fits a 16 KiB message always travels in it. Results do not change.",
         parser: Parser::Size(|s| &mut s.rdma_threshold),
     },
     Setting {

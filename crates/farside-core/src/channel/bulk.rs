@@ -12,13 +12,10 @@ use crate::Strides;
 use crate::memory::Remote;
 use crate::rma::Until;
 
-/// From this size, the fabric's own transfers beat frames, which are copied at both ends.
-const SMALLEST_TRANSFER: usize = 32 << 10;
-
 impl Engine {
     /// Whether so many bytes may travel by the fabric's own transfers.
-    pub(crate) fn may_transfer(len: usize) -> bool {
-        len >= SMALLEST_TRANSFER
+    pub(crate) fn may_transfer(&self, len: usize) -> bool {
+        len >= self.smallest_transfer
     }
 
     /// A put or get too long for one record: by the fabric's transfers where they pay and the
@@ -33,7 +30,7 @@ impl Engine {
         until: Until,
     ) {
         let pe = remote.pe;
-        let by_fabric = Self::may_transfer(len) && self.job.neighbour_index(pe).is_none();
+        let by_fabric = self.may_transfer(len) && self.job.neighbour_index(pe).is_none();
         if by_fabric {
             // A transfer could overtake earlier records, across a fence.
             self.complete_records(pe);

@@ -29,6 +29,8 @@ pub(crate) struct Engine {
     pins_memory: bool,
     /// PEs outnumber their cores.
     pub crowded: bool,
+    /// From this size, the fabric's own transfers beat frames, which are copied at both ends.
+    pub(super) smallest_transfer: usize,
     pub(super) attendance: Attendance,
     state: Mutex<State>,
     /// The threads that wait for the lock. Polling stands aside for them.
@@ -59,6 +61,7 @@ impl Engine {
         network: Option<Network>,
         serves_neighbours: bool,
         crowded: bool,
+        smallest_transfer: usize,
     ) -> Self {
         Self {
             busy: AtomicBool::new(false),
@@ -68,6 +71,7 @@ impl Engine {
                 .as_ref()
                 .is_some_and(|network| network.endpoint.pins_memory()),
             crowded,
+            smallest_transfer,
             attendance: Attendance::new(network.as_ref().map(|network| network.endpoint.sleeper())),
             state: Mutex::new(State {
                 board: Switchboard::new(job.pe, job.n_pes, job.session.token()),

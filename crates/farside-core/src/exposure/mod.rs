@@ -6,6 +6,7 @@
 #![allow(unsafe_code)]
 
 mod guard;
+mod kernel_copy;
 mod peer;
 mod update;
 
@@ -15,6 +16,7 @@ use std::sync::Arc;
 use bytemuck::{Pod, Zeroable};
 
 pub(crate) use guard::{Guard, NOWHERE, Part};
+pub(crate) use kernel_copy::Calling;
 pub use peer::PeerRegion;
 pub(crate) use peer::{Place, Reach};
 pub(crate) use update::Update;

@@ -383,7 +383,7 @@ impl PeerRegion {
         if self.is_known_stale() {
             return Err(self.reach.refused());
         }
-        if Engine::may_transfer(blocks.bytes()) {
+        if self.runtime.engine.may_transfer(blocks.bytes()) {
             // The fabric would take a stale key for a broken connection, so ask the owner afresh.
             self.reach.forget_registration(&self.runtime);
         }

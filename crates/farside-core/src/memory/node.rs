@@ -118,6 +118,7 @@ pub(crate) struct Desk {
     pub service_bell: Bell,
     /// The file offset of the newest ring to this PE, which links to the one before.
     pub newest_ring: AtomicUsize,
+    pub calling: crate::exposure::Calling,
 }
 
 /// This PE's mapping of the node's file.

@@ -82,11 +82,10 @@ impl Window {
         let (target, aim) = (self.target(rank)?, Aim { rank, disp, shape });
         // SAFETY: the walk has checked the blocks; `origin` is the caller's duty.
         self.walk_at(target, aim, origin_shape, |place, offset, strides| unsafe {
-            place.get(
-                &self.runtime.engine,
-                origin.wrapping_offset(offset),
-                strides,
-            );
+            let local = origin.wrapping_offset(offset);
+            if !self.copy_by_kernel(aim.rank, place, local, strides, false) {
+                place.get(&self.runtime.engine, local, strides);
+            }
             Ok(())
         })
     }
@@ -281,11 +280,10 @@ impl Window {
         check_fits(origin_shape.size(), aim.shape.size())?;
         // SAFETY: the walk has checked the blocks; `origin` is the caller's duty.
         self.walk(aim, origin_shape, |place, offset, strides| unsafe {
-            place.put(
-                &self.runtime.engine,
-                origin.wrapping_offset(offset),
-                strides,
-            );
+            let local = origin.wrapping_offset(offset);
+            if !self.copy_by_kernel(aim.rank, place, local.cast_mut(), strides, true) {
+                place.put(&self.runtime.engine, local, strides);
+            }
             Ok(())
         })
     }
@@ -300,11 +298,10 @@ impl Window {
         check_fits(aim.shape.size(), origin_shape.size())?;
         // SAFETY: the walk has checked the blocks; `origin` is the caller's duty.
         self.walk(aim, origin_shape, |place, offset, strides| unsafe {
-            place.get(
-                &self.runtime.engine,
-                origin.wrapping_offset(offset),
-                strides,
-            );
+            let local = origin.wrapping_offset(offset);
+            if !self.copy_by_kernel(aim.rank, place, local, strides, false) {
+                place.get(&self.runtime.engine, local, strides);
+            }
             Ok(())
         })
     }
@@ -399,6 +396,22 @@ impl Window {
             }));
         }
         self.walk_at(target, aim, local, visit)
+    }
+
+    /// Only a target can check a dynamic window's ranges, so those go by messages.
+    #[inline(always)]
+    unsafe fn copy_by_kernel(
+        &self,
+        rank: usize,
+        place: Place<'_>,
+        local: *mut u8,
+        strides: Strides,
+        writes: bool,
+    ) -> bool {
+        let data = &self.targets[rank].data;
+        // SAFETY: the caller's walk has checked the blocks.
+        self.flavor != Flavor::Dynamic
+            && unsafe { data.copy_by_kernel(&self.runtime, place, local, strides, writes) }
     }
 
     /// [`Self::walk`], without the check of the epoch.

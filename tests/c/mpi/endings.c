@@ -1,0 +1,51 @@
+/* Ends the job in the way that its argument names. */
+
+#include "check.h"
+
+/* Not in farside's header. */
+int MPI_Cart_create(MPI_Comm, int, const int *, const int *, int, MPI_Comm *);
+int MPI_Neighbor_alltoallv(void *, int *, int *, MPI_Datatype, void *, int *, int *, MPI_Datatype, MPI_Comm);
+
+static int barriers;
+
+int MPI_Barrier(MPI_Comm comm)
+{
+    barriers++;
+    return PMPI_Barrier(comm);
+}
+
+int main(int argc, char **argv)
+{
+#define IS(name) (argc == 2 && !strcmp(argv[1], name))
+    MPI_Comm comm;
+    MPI_Win win;
+    int *base;
+    if (IS("early"))
+        MPI_Comm_rank(MPI_COMM_WORLD, &me);
+    start();
+    MPI_Win_allocate(16, 4, MPI_INFO_NULL, MPI_COMM_WORLD, &base, &win);
+    MPI_Win_fence(0, win);
+    MPI_Comm_dup(MPI_COMM_WORLD, &comm);
+    MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
+    RAISES(MPI_ERR_UNSUPPORTED_OPERATION, MPI_Neighbor_alltoallv(0, 0, 0, MPI_INT, 0, 0, 0, MPI_INT, comm));
+    if (me == 1) {
+        if (IS("range"))
+            MPI_Put(base, 2, MPI_INT, 0, 3, 2, MPI_INT, win);
+        if (IS("unsupported"))
+            MPI_Cart_create(MPI_COMM_WORLD, 0, NULL, NULL, 0, &comm);
+        if (IS("abort"))
+            MPI_Abort(MPI_COMM_WORLD, 7);
+        if (IS("exit"))
+            return 3;
+        if (IS("stray"))
+            MPI_Finalize();
+    }
+    MPI_Barrier(MPI_COMM_WORLD);
+    CHECK(barriers == 1);
+    if (IS("unfinalized"))
+        return 0;
+    finish();
+    if (IS("late"))
+        MPI_Win_fence(0, win);
+    return 0;
+}

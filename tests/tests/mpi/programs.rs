@@ -1,0 +1,134 @@
+//! Programs that check their own results, and the ways in which a job ends.
+
+use std::fs;
+
+use farside_tests::{Job, bin, command, compile_with, repository, run, scratch};
+
+use crate::{mpi_prefix, passes, program};
+
+fn passes_on_one_node_and_two(job: Job) {
+    passes(&job);
+    passes(&job.nodes(2));
+}
+
+#[test]
+fn messages_match_in_order_and_advance_during_other_calls() {
+    passes_on_one_node_and_two(Job::new(program("messages")).pes(3));
+}
+
+#[test]
+fn collectives_work_on_every_kind_of_communicator() {
+    passes_on_one_node_and_two(Job::new(program("collectives")).pes(5));
+}
+
+#[test]
+fn attributes_info_and_handlers_do_what_they_are_told() {
+    passes(&Job::new(program("objects")).pes(2));
+    assert_eq!(run(&mut command(program("objects"))).success(), "ok\n");
+}
+
+#[test]
+fn every_kind_of_window_checks_calls_and_serves_a_busy_target() {
+    passes_on_one_node_and_two(Job::new(program("windows")).pes(3));
+}
+
+#[test]
+fn the_rdma_thresholds_change_no_result() {
+    for bytes in ["1", "1000000"] {
+        let job = Job::new(program("windows")).pes(3).nodes(2);
+        passes(
+            &job.env("AMPI_RDMA_THRESHOLD", bytes)
+                .env("AMPI_SMP_RDMA_THRESHOLD", bytes),
+        );
+    }
+}
+
+#[test]
+fn a_window_can_lie_on_symmetric_memory_whichever_library_starts_first() {
+    let options = run(command(bin("farside")).args(["mpicc", "--showme:compile"]))
+        .success()
+        .to_owned()
+        + run(command(bin("farside")).args(["mpicc", "--showme:link"])).success();
+    let options: Vec<&str> = options.split_whitespace().collect();
+    let job = Job::new(compile_with("mpi/with_shmem.c", &options)).pes(3);
+    passes_on_one_node_and_two(job.clone().args(["mpi", "shmem"]));
+    passes_on_one_node_and_two(job.clone().args(["shmem", "shmem"]));
+    passes(&job.clone().args(["mpi", "mpi"]));
+    passes(&job.args(["mpi", "shmem", "unfinalized"]));
+}
+
+#[test]
+fn a_mistake_ends_the_job_and_names_the_call_and_the_cause() {
+    let job = Job::new(program("endings")).pes(2);
+    for (how, status, message) in [
+        ("early", 1, "MPI_Comm_rank: called before MPI_Init"),
+        ("late", 1, "MPI_Win_fence: called after MPI_Finalize"),
+        ("range", 1, "PE 1: MPI_Put: "),
+        (
+            "unsupported",
+            1,
+            "PE 1: MPI_Cart_create: farside's MPI is a subset",
+        ),
+        ("abort", 7, "PE 1: MPI_Abort with error code 7"),
+        ("exit", 3, "PE 1"),
+        ("stray", 1, "PE 0 is in a barrier, but PE 1 is finalizing"),
+    ] {
+        job.clone().arg(how).run().failure(status, message);
+    }
+}
+
+#[test]
+fn a_program_may_end_without_finalizing() {
+    let job = Job::new(program("endings")).arg("unfinalized").pes(3);
+    job.run().success();
+    job.nodes(2).run().success();
+}
+
+#[test]
+fn cmake_finds_the_mpi_by_its_prefix() {
+    let project = scratch();
+    let source = repository().join("examples/c/halo.c");
+    let lists = format!(
+        "cmake_minimum_required(VERSION 3.13)
+         project(halo C)
+         find_package(MPI 5.0 REQUIRED)
+         add_executable(halo \"{}\")
+         target_link_libraries(halo MPI::MPI_C)",
+        source.display()
+    );
+    fs::write(project.path().join("CMakeLists.txt"), lists).unwrap();
+    let in_project = |program: &str| {
+        let mut command = command(program);
+        command.current_dir(project.path());
+        command
+    };
+    run(in_project("cmake").arg(".").env("MPI_HOME", mpi_prefix())).success();
+    run(&mut in_project("make")).success();
+    let mut mpiexec = command(mpi_prefix().join("bin/mpiexec"));
+    let outcome = run(mpiexec.args(["-n", "3"]).arg(project.path().join("halo")));
+    assert_eq!(outcome.success(), "3 ranks: correct\n");
+}
+
+#[test]
+fn the_header_is_clean_cxx_and_stays_out_of_the_main_tree() {
+    let mut compiler = command(bin("farside"));
+    compiler.args([
+        "mpicxx",
+        "-fsyntax-only",
+        "-pedantic",
+        "-Wall",
+        "-Wextra",
+        "-Werror",
+        "-xc++",
+    ]);
+    run(compiler.arg(mpi_prefix().join("include/mpi.h"))).success();
+    for name in [
+        "bin/mpicc",
+        "bin/mpiexec",
+        "include/mpi.h",
+        "lib/libmpi_abi.so.1",
+    ] {
+        assert!(mpi_prefix().join(name).exists(), "{name}");
+        assert!(!farside_tests::prefix().join(name).exists(), "{name}");
+    }
+}
