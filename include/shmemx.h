@@ -1,11 +1,62 @@
 /* Written by `cargo xtask headers` from farside-shmem-table: edit that. */
 /* SPDX-License-Identifier: MIT OR Apache-2.0 */
 
-/* The header for functions named shmemx_*. The standard requires it even when there are none. */
+/* farside's extensions to OpenSHMEM. */
 
 #ifndef FARSIDE_SHMEMX_H
 #define FARSIDE_SHMEMX_H
 
 #include "shmem.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/*
+ * Sparse exchange
+ *
+ * Blocks go from patch to patch, and no receiver need know who will send, or how much. All calls
+ * but the last are collective over the exchange's team, and PE numbers are the team's.
+ */
+
+typedef struct farside_exchange *shmemx_exchange_t;
+
+typedef struct {
+    uint64_t sender, receiver;
+    const void *data;
+    size_t size;
+} shmemx_block_t;
+
+#define SHMEMX_EXCHANGE_INVALID FARSIDE_HANDLE(shmemx_exchange_t, 0)
+
+/* Calls return 0, or the same one of these on every PE. The exchange stays usable. */
+#define SHMEMX_ERR_ARGUMENT 1 /* a bad handle, a null pointer, or a limit under 64 bytes */
+#define SHMEMX_ERR_OWNER 2    /* a patch's owner is not in the team */
+#define SHMEMX_ERR_SENDER 3   /* a PE sends from a patch that another owns */
+#define SHMEMX_ERR_PEERS 4    /* a table of peers is wrong */
+#define SHMEMX_ERR_MEMORY 5   /* a PE lacks the memory to send or to receive */
+
+/* No message will have more than max_message bytes; 0 means the default. */
+int shmemx_exchange_create(shmem_team_t team, size_t max_message, shmemx_exchange_t *x);
+
+/* Sends each block to the owner of its receiver. The blocks may be any memory, also those that
+ * were last received, and are reusable on return. Received blocks are read-only, 8-byte aligned,
+ * and sorted by sender, then receiver, then the order sent. They last until the next call on x. */
+int shmemx_exchange(shmemx_exchange_t x, const shmemx_block_t *send, size_t n_send,
+                    int (*owner)(uint64_t patch, void *arg), void *arg,
+                    const shmemx_block_t **received, size_t *n_received);
+
+/* Promises that this PE sends only to itself and these PEs, so that rounds need no discovery. */
+int shmemx_exchange_set_peers(shmemx_exchange_t x, const int *peers, size_t n_peers);
+
+/* Takes the promise back. */
+int shmemx_exchange_clear_peers(shmemx_exchange_t x);
+
+/* Waits for no other PE. */
+void shmemx_exchange_destroy(shmemx_exchange_t x);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

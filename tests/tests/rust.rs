@@ -9,7 +9,13 @@ use std::time::Duration;
 use farside_tests::{Job, Running, bin, command, repository, scratch, target};
 
 const BUILDING: Duration = Duration::from_secs(900);
-const EXAMPLES: [&str; 4] = ["heat", "histogram", "hash_table", "bucket_sort"];
+const EXAMPLES: [&str; 5] = [
+    "heat",
+    "histogram",
+    "hash_table",
+    "bucket_sort",
+    "particles",
+];
 
 #[test]
 fn each_example_runs_from_a_git_dependency_alone_on_one_node_and_on_two() {
@@ -68,7 +74,9 @@ fn the_library_crates_build_from_their_packages() {
     let mut package = command(env!("CARGO"));
     package
         .current_dir(&*SNAPSHOT)
-        .env("CARGO_TARGET_DIR", target().join("packaging"))
+        .env("CARGO_TARGET_DIR", target().join("outside"))
+        // As in the other test, whose builds of other crates then serve here too.
+        .env("CARGO_PROFILE_DEV_DEBUG", "false")
         .arg("package")
         .args(crates.map(|name| format!("--package={name}")));
     finish(&mut package);

@@ -11,6 +11,7 @@ mod channel;
 pub mod collective;
 pub mod datatype;
 mod error;
+pub mod exchange;
 pub mod exposure;
 mod fork;
 mod job;

@@ -18,6 +18,7 @@ mod call;
 mod collective;
 mod constants;
 mod context;
+mod exchange;
 mod exports;
 mod handles;
 mod heap;

@@ -92,6 +92,7 @@ pub fn finalize(call: Call) {
         Some(_) => {
             finish(call, runtime);
             RUNTIME.store(ptr::null_mut(), Release);
+            crate::exchange::forget_all();
             context::forget_all();
             team::forget_all();
             *open = None;

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::panic::Location;
 
-use farside_core::{ErrorKind as Cause, Runtime};
+use farside_core::{ErrorKind as Cause, Runtime, exchange};
 
 /// The result of a collective call that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -31,6 +31,12 @@ pub enum ErrorKind {
     OutOfMemory,
     /// The arguments describe nothing that can exist.
     InvalidArgument,
+    /// In an exchange, a patch's owner is not a member of the team.
+    NoSuchOwner,
+    /// In an exchange, a PE sends from a patch that another owns.
+    ForeignSender,
+    /// In an exchange, a table of peers names a rank that does not exist, or lacks one that is sent to.
+    WrongPeers,
 }
 
 impl Error {
@@ -102,8 +108,20 @@ impl<T> Verdict<T> for farside_core::Result<T> {
                 format!("{error}; ask for less, drop arrays on every PE, or use more nodes"),
             ),
             Cause::Invalid(message) => Error::new(ErrorKind::InvalidArgument, message),
+            Cause::Exchange(fault) => Error::new(kind_of(fault.cause), fault.to_string()),
             _ => end(runtime, error),
         })
+    }
+}
+
+fn kind_of(cause: exchange::Cause) -> ErrorKind {
+    use exchange::Cause::*;
+    match cause {
+        Argument | NoData { .. } => ErrorKind::InvalidArgument,
+        NoSuchOwner { .. } => ErrorKind::NoSuchOwner,
+        ForeignSender { .. } => ErrorKind::ForeignSender,
+        NoSuchPeer { .. } | UnlistedPeer { .. } => ErrorKind::WrongPeers,
+        OutOfMemory { .. } => ErrorKind::OutOfMemory,
     }
 }
 

@@ -25,6 +25,7 @@
 //! | exclude other PEs | [`Locks`] |
 //! | index one array across all PEs | [`global`] |
 //! | open a buffer of your own to peers | [`window`] |
+//! | send blocks to PEs that do not expect them | [`exchange`] |
 //! | reduce, broadcast and gather | [`Team`], [`op`] |
 //!
 //! # Words used here
@@ -45,6 +46,7 @@ mod atomics;
 mod block;
 mod context;
 mod error;
+pub mod exchange;
 pub mod global;
 mod locks;
 pub mod op;

@@ -4,7 +4,6 @@ use std::backtrace::{Backtrace, BacktraceStatus};
 use std::panic::{self, AssertUnwindSafe, PanicHookInfo};
 use std::sync::{Arc, Mutex, Once, PoisonError, Weak};
 
-use farside_boot::sys::say;
 use farside_core::{Config, Runtime, Settings};
 
 use crate::World;
@@ -35,7 +34,7 @@ static LAUNCHED: Mutex<Vec<Weak<Runtime>>> = Mutex::new(Vec::new());
 #[track_caller]
 pub fn run<R>(program: impl FnOnce(&World<'_>) -> Outcome<R>) -> R {
     let runtime = start().unwrap_or_else(|error| {
-        say(&format!("farside: {error}"));
+        farside_boot::announce_failure(&format!("farside: {error}"));
         std::process::exit(1)
     });
     if runtime.launched() {

@@ -313,6 +313,6 @@ impl fmt::Debug for Team<'_> {
     }
 }
 
-fn signed(number: usize) -> isize {
+pub(crate) fn signed(number: usize) -> isize {
     isize::try_from(number).unwrap_or(isize::MAX)
 }

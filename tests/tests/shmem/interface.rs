@@ -12,12 +12,14 @@ fn the_library_exports_what_the_headers_declare_and_nothing_else() {
     let mut preprocess = command("cc");
     preprocess
         .args(["-E", "-P", "-std=c99"])
-        .arg(prefix().join("include/pshmem.h"));
+        .arg("-include")
+        .arg(prefix().join("include/pshmem.h"))
+        .arg(prefix().join("include/shmemx.h"));
     let text = run(&mut preprocess).success().to_owned();
     let ours = &text[text.find("void shmem_init(").unwrap()..];
     let declared: BTreeSet<&str> = ours
         .split(';')
-        .filter_map(|declaration| declaration.rsplit_once('(')?.0.rsplit([' ', '*']).next())
+        .filter_map(|declaration| declaration.split_once('(')?.0.rsplit([' ', '*']).next())
         .collect();
 
     let library = prefix().join("lib/libshmem.so");
@@ -30,7 +32,8 @@ fn the_library_exports_what_the_headers_declare_and_nothing_else() {
         .filter_map(|line| line.rsplit(' ').next())
         .collect();
 
-    assert_eq!(declared.len(), 2 * farside_shmem_table::functions().len());
+    let standard = declared.iter().filter(|name| !name.starts_with("shmemx_"));
+    assert_eq!(standard.count(), 2 * farside_shmem_table::functions().len());
     let odd: Vec<_> = declared.symmetric_difference(&exported).collect();
     assert!(odd.is_empty(), "only declared, or only exported: {odd:?}");
 }

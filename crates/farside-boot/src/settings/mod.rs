@@ -43,6 +43,8 @@ pub struct Settings {
     pub rdma_threshold: Option<usize>,
     /// `AMPI_SMP_RDMA_THRESHOLD`, in bytes.
     pub smp_rdma_threshold: Option<usize>,
+    /// `SPARSE_COMM_MODE` is `new`.
+    pub exchange_cache: bool,
 }
 
 /// One environment variable.
@@ -61,6 +63,8 @@ enum Parser {
     /// Any value means yes, as the OpenSHMEM standard has it.
     Presence(fn(&mut Settings) -> &mut bool),
     Switch(fn(&mut Settings) -> &mut bool),
+    /// `new` means yes, and `old` no.
+    NewOrOld(fn(&mut Settings) -> &mut bool),
     Size(fn(&mut Settings) -> &mut Option<usize>),
     Timeout(fn(&mut Settings) -> &mut Duration),
     Text(fn(&mut Settings) -> &mut Option<String>),
@@ -163,6 +167,13 @@ pub const TABLE: &[Setting] = &[
         parser: Parser::Size(|s| &mut s.smp_rdma_threshold),
     },
     Setting {
+        name: "SPARSE_COMM_MODE",
+        default: "new",
+        help: "With new, a sparse exchange keeps its buffers from round to round. With old, it \
+               makes them afresh in each.",
+        parser: Parser::NewOrOld(|s| &mut s.exchange_cache),
+    },
+    Setting {
         name: "FARSIDE_CC",
         default: "cc",
         help: "The C compiler that oshcc runs, with any options.",
@@ -200,6 +211,7 @@ impl Default for Settings {
             strict_registration: false,
             rdma_threshold: None,
             smp_rdma_threshold: None,
+            exchange_cache: true,
         }
     }
 }
@@ -248,6 +260,7 @@ impl Setting {
         match self.parser {
             Parser::Presence(field) => *field(settings) = true,
             Parser::Switch(field) => *field(settings) = parse::switch(text)?,
+            Parser::NewOrOld(field) => *field(settings) = parse::is_new(text)?,
             Parser::Size(field) => *field(settings) = Some(parse::size(text)?),
             Parser::Timeout(field) => *field(settings) = parse::duration(text)?,
             Parser::Text(field) => *field(settings) = Some(text.to_owned()),

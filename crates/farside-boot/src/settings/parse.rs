@@ -10,6 +10,14 @@ pub(super) fn switch(text: &str) -> Result<bool, String> {
     }
 }
 
+pub(super) fn is_new(text: &str) -> Result<bool, String> {
+    match text {
+        "new" => Ok(true),
+        "old" => Ok(false),
+        _ => Err("expected new or old".to_owned()),
+    }
+}
+
 /// Reads a count of bytes, rounded up.
 ///
 /// As in the OpenSHMEM standard, `k`, `m`, `g` and `t` are powers of 1024 and what follows that

@@ -67,6 +67,16 @@ pub(crate) struct Exposed {
 }
 
 impl Exposed {
+    /// Memory that takes no accumulates, and so needs no guard.
+    pub fn plain(memory: Range<usize>) -> Self {
+        Self {
+            id: 0,
+            memory,
+            guard: None,
+            has_parts: false,
+        }
+    }
+
     pub fn guarded(memory: Range<usize>, guard: &'static Guard, has_parts: bool) -> Self {
         Self {
             id: 0,

@@ -16,6 +16,7 @@ mod engine;
 mod exposed;
 mod frame;
 mod link;
+mod mail;
 mod network;
 mod origin;
 mod progress;

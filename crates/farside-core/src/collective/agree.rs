@@ -43,7 +43,7 @@ impl Runtime {
 
     /// Replaces `value`, which fits a note, with all members' values folded in rank order.
     #[inline(always)]
-    pub(super) fn agree(
+    pub(crate) fn agree(
         &self,
         team: &Team,
         tag: Tag,

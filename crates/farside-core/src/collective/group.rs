@@ -49,7 +49,7 @@ impl Runtime {
         }
     }
 
-    pub(super) fn sync_group(&self, team: &Team, tag: Tag) -> Result<()> {
+    pub(crate) fn sync_group(&self, team: &Team, tag: Tag) -> Result<()> {
         draft!(nothing =);
         self.meet(team, tag, &nothing, &mut [], |_, _| {}).map(drop)
     }

@@ -37,6 +37,8 @@ const DISTRIBUTE: u64 = 33;
 const PHASE: u64 = 34;
 const RELEASE: u64 = 35;
 const CONCAT: u64 = 36;
+const NEW_EXCHANGE: u64 = 37;
+const EXCHANGE: u64 = 38;
 
 /// What a typed allocation holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -130,6 +132,18 @@ impl Tag {
             (start as u32 as usize) << 32 | size as u32 as usize,
             stride as usize,
         )
+    }
+
+    pub(crate) fn new_exchange(max_message: usize, element: usize) -> Self {
+        Self::new(NEW_EXCHANGE, max_message, element)
+    }
+
+    pub(crate) fn exchange(id: u64) -> Self {
+        Self::new(EXCHANGE, id as usize, 0)
+    }
+
+    pub(crate) fn exchange_peers(id: u64, sets: bool) -> Self {
+        Self::new(EXCHANGE, id as usize, 1 + usize::from(sets))
     }
 
     pub(crate) fn split_2d(width: isize) -> Self {
@@ -232,6 +246,14 @@ impl fmt::Display for Tag {
             }
             FENCE => write!(f, "is in a window's fence"),
             FREE_WINDOW => write!(f, "frees a window"),
+            NEW_EXCHANGE => write!(
+                f,
+                "makes an exchange of {second}-byte elements in messages of up to {first} bytes"
+            ),
+            EXCHANGE => {
+                let step = ["is in a round", "clears the peers", "sets the peers"];
+                write!(f, "{} of exchange {first}", step[second.min(2) as usize])
+            }
             _ => write!(f, "is in an unknown collective"),
         }
     }

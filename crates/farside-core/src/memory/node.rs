@@ -22,6 +22,8 @@ use crate::{Error, ErrorKind, Result};
 
 const SMALLEST_PART: usize = 4 << 20;
 const LARGEST_ALIGNMENT: usize = 1 << 30;
+/// The addresses that a node's workspaces may take in all, where nothing limits them.
+const ROOMY_WORKSPACES: usize = 1 << 40;
 
 /// The sizes of the parts of a node's file.
 #[derive(Clone, Copy)]
@@ -67,6 +69,19 @@ impl Layout {
                 heap,
                 workspace,
             };
+            // One PE may send far more than its share in an exchange, and addresses are cheap.
+            let roomy = Self {
+                workspace: (total.min(ROOMY_WORKSPACES / pes).min(workspace_limit))
+                    .max(workspace)
+                    .next_multiple_of(HUGE_PAGE),
+                ..layout
+            };
+            if !leaves_half
+                && roomy.len() <= file_limit
+                && Mapping::reserve(roomy.len(), roomy.alignment()).is_ok()
+            {
+                return Ok(roomy);
+            }
             // Under a limit, the program needs addresses too.
             let probe = layout.len() * if leaves_half && wanted > floor { 2 } else { 1 };
             if (layout.len() <= file_limit || wanted == floor)
@@ -284,6 +299,30 @@ impl NodeMemory {
             node: Arc::clone(self),
             block,
         })
+    }
+}
+
+impl NodeMemory {
+    /// As [`Self::workspace`], but with its pages, if there is the memory for them.
+    pub fn backed_workspace(self: &Arc<Self>, size: usize) -> Option<Workspace> {
+        // Overdrawing a memory file wakes the OOM killer, and neighbours may be drawing too. So
+        // the pages come in steps, each after a look at what is left.
+        const STEP: usize = 64 << 20;
+        const WORTH_A_LOOK: usize = 1 << 20;
+        let memory = self.workspace(size).ok()?;
+        let start = memory.as_ptr() as usize;
+        let page = rustix::param::page_size();
+        for done in (0..size).step_by(STEP) {
+            if size >= WORTH_A_LOOK && size - done + STEP > limits::available_memory() {
+                return None;
+            }
+            let step = (start + done) / page * page..start + size.min(done + STEP);
+            if self.huge_pages {
+                mapping::populate_huge(step.clone());
+            }
+            mapping::populate(step).ok()?;
+        }
+        Some(memory)
     }
 }
 

@@ -1,7 +1,8 @@
 //! The crate as its users see it, in real jobs.
-#![forbid(unsafe_code)]
 
+mod allocations;
 mod collectives;
+mod exchange;
 mod failures;
 mod global;
 mod launcher;

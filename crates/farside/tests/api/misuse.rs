@@ -34,6 +34,7 @@ mod the_compiler_rejects {
         phase_on_part_of_job,
         read_in_epoch,
         epoch_outlives_closure,
+        block_across_rounds,
     }
 }
 

@@ -1,0 +1,132 @@
+//! Why a round fails, and how all members learn of it.
+
+use std::fmt;
+
+use bytemuck::{Pod, Zeroable};
+
+use super::Round;
+use crate::{Result, Team};
+
+/// The failure of a round: of several, that of the lowest rank.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Fault {
+    /// The member at fault.
+    pub rank: usize,
+    /// What it found.
+    pub cause: Cause,
+}
+
+/// What one member found wrong.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs, reason = "each message documents its variant")]
+pub enum Cause {
+    Argument,
+    NoData { block: usize },
+    NoSuchOwner { patch: u64, owner: isize },
+    ForeignSender { patch: u64, owner: isize },
+    NoSuchPeer { peer: isize },
+    UnlistedPeer { patch: u64, owner: isize },
+    OutOfMemory { size: usize },
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "the team's PE {} ", self.rank)?;
+        match self.cause {
+            Cause::Argument => write!(f, "passed a null pointer that the exchange needs"),
+            Cause::NoData { block } => write!(f, "sends block {block} from a null pointer"),
+            Cause::NoSuchOwner { patch, owner } => write!(
+                f,
+                "was told that patch {patch} belongs to PE {owner}, which is not in the team"
+            ),
+            Cause::ForeignSender { patch, owner } => {
+                write!(f, "sends from patch {patch}, which belongs to PE {owner}")
+            }
+            Cause::NoSuchPeer { peer } => {
+                write!(f, "lists PE {peer} as a peer, which is not in the team")
+            }
+            Cause::UnlistedPeer { patch, owner } => write!(
+                f,
+                "sends to patch {patch} on PE {owner}, which is not among the peers that it has set"
+            ),
+            Cause::OutOfMemory { size } => write!(
+                f,
+                "has no memory for a buffer of {size} bytes; send less in each round"
+            ),
+        }
+    }
+}
+
+/// What members agree on at the end of a round. It shares a cache line with its tag.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Verdict {
+    /// 0 if nothing has failed.
+    cause: u16,
+    /// Some receiver has more blocks than its list holds.
+    crowded: u16,
+    rank: u32,
+    patch: u64,
+    number: u64,
+}
+
+impl Verdict {
+    /// This PE's, where success says whether some receiver must make room.
+    pub fn of(team: &Team, outcome: Result<bool, Cause>) -> Self {
+        let (cause, patch, number) = match outcome {
+            Ok(_) => (0, 0, 0),
+            Err(Cause::Argument) => (1, 0, 0),
+            Err(Cause::NoData { block }) => (2, 0, block as u64),
+            Err(Cause::NoSuchOwner { patch, owner }) => (3, patch, owner as u64),
+            Err(Cause::ForeignSender { patch, owner }) => (4, patch, owner as u64),
+            Err(Cause::NoSuchPeer { peer }) => (5, 0, peer as u64),
+            Err(Cause::UnlistedPeer { patch, owner }) => (6, patch, owner as u64),
+            Err(Cause::OutOfMemory { size }) => (7, 0, size as u64),
+        };
+        Self {
+            cause,
+            crowded: u16::from(outcome == Ok(true)),
+            rank: team.rank() as u32,
+            patch,
+            number,
+        }
+    }
+
+    pub fn fault(self) -> Option<Fault> {
+        let (patch, owner, size) = (self.patch, self.number as isize, self.number as usize);
+        let cause = match self.cause {
+            0 => return None,
+            1 => Cause::Argument,
+            2 => Cause::NoData { block: size },
+            3 => Cause::NoSuchOwner { patch, owner },
+            4 => Cause::ForeignSender { patch, owner },
+            5 => Cause::NoSuchPeer { peer: owner },
+            6 => Cause::UnlistedPeer { patch, owner },
+            _ => Cause::OutOfMemory { size },
+        };
+        let rank = self.rank as usize;
+        Some(Fault { rank, cause })
+    }
+
+    pub fn needs_room(self) -> bool {
+        self.cause == 0 && self.crowded != 0
+    }
+
+    pub fn and(self, later: Self) -> Self {
+        Self {
+            crowded: self.crowded | later.crowded,
+            ..if self.cause != 0 { self } else { later }
+        }
+    }
+
+    /// The verdict of the whole team.
+    pub fn agree(mut self, round: Round<'_>) -> Result<Self> {
+        let combine = |left: &mut [u8], right: &[u8]| {
+            let [first, later] = [&*left, right].map(bytemuck::pod_read_unaligned::<Self>);
+            left.copy_from_slice(bytemuck::bytes_of(&first.and(later)));
+        };
+        let mine = bytemuck::bytes_of_mut(&mut self);
+        round.runtime.agree(round.team, round.tag, mine, combine)?;
+        Ok(self)
+    }
+}

@@ -1,0 +1,325 @@
+//! Sparse exchange: blocks go from patch to patch, and no receiver need know who will send, or
+//! how much.
+//!
+//! A *patch* is any 64-bit number, and a function of yours says which member of the team owns it.
+//! That may change from round to round.
+//!
+//! ```
+//! use farside::exchange::Block;
+//!
+//! farside::run(|world| {
+//!     let (me, n_pes) = (world.pe() as u64, world.n_pes() as u64);
+//!     let owner = |patch: u64| (patch % n_pes) as usize;
+//!     let mut exchange = world.exchange::<f64>();
+//!
+//!     let block = Block { sender: me, receiver: me + 1, data: &[0.5, 1.5] };
+//!     let received = exchange.round([block], owner)?;
+//!
+//!     assert_eq!(received.len(), 1);
+//!     for block in received {
+//!         assert_eq!(owner(block.receiver), world.pe());
+//!         assert_eq!(block.data, [0.5, 1.5]);
+//!     }
+//!     Ok(())
+//! });
+//! ```
+#![allow(unsafe_code)]
+
+use std::fmt;
+use std::iter::FusedIterator;
+use std::marker::PhantomData;
+
+use bytemuck::Pod;
+use farside_core::exchange as raw;
+
+use crate::error::Verdict;
+use crate::team::signed;
+use crate::{Result, Team};
+
+/// Elements on their way from one patch to another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Block<'a, T> {
+    /// The patch that sends, which the sending PE must own.
+    pub sender: u64,
+    /// The patch that receives.
+    pub receiver: u64,
+    /// Any number of elements, or none.
+    pub data: &'a [T],
+}
+
+/// Sends rounds of blocks within a team, and keeps its buffers between them. [`Team::exchange`]
+/// makes it. Dropping it is local.
+///
+/// Its calls count among the team's collectives, and complete no one-sided operations. A round
+/// that fails gives every member the same error, delivers nothing, and leaves the exchange usable.
+pub struct Exchange<'t, T> {
+    team: &'t Team<'t>,
+    state: raw::Exchange,
+    outgoing: Vec<raw::Block>,
+    elements: PhantomData<T>,
+}
+
+/// A round that has started. If it is dropped, the exchange's next call finishes it first.
+#[must_use = "nothing is received until the round is finished"]
+#[derive(Debug)]
+pub struct Pending<'x, 't, T>(&'x mut Exchange<'t, T>);
+
+/// The blocks that a round has brought, sorted by sender, then receiver, then the order sent.
+#[derive(Clone)]
+pub struct Received<'x, T> {
+    blocks: std::slice::Iter<'x, raw::Block>,
+    elements: PhantomData<&'x [T]>,
+}
+
+/// This PE's messages to other nodes in one round.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Traffic {
+    /// How many it sent or asked for, besides those of the round's agreements.
+    pub messages: usize,
+    /// The bytes in the longest.
+    pub longest: usize,
+}
+
+impl Team<'_> {
+    /// Makes an [`Exchange`] of blocks of `T`, which may be `u8`. `T`'s alignment is at most 8.
+    /// Collective. Completes nothing.
+    #[track_caller]
+    pub fn exchange<T: Pod>(&self) -> Exchange<'_, T> {
+        let exchange = self.exchange_with_limit(raw::DEFAULT_LIMIT);
+        exchange.expect("the default limit is allowed")
+    }
+
+    /// As [`Self::exchange`], where no message has more than `max_message` bytes. Longer blocks
+    /// are split and joined again. Collective. Completes nothing.
+    ///
+    /// # Errors
+    /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if the limit is under 64.
+    #[track_caller]
+    pub fn exchange_with_limit<T: Pod>(&self, max_message: usize) -> Result<Exchange<'_, T>> {
+        const { assert!(size_of::<T>() > 0, "elements must have a size") };
+        const { assert!(align_of::<T>() <= 8, "blocks are aligned to 8 bytes") };
+        let state = raw::Exchange::new(self.runtime, self.core(), max_message, size_of::<T>());
+        Ok(Exchange {
+            team: self,
+            state: state.or_error(self.runtime)?,
+            outgoing: Vec::new(),
+            elements: PhantomData,
+        })
+    }
+}
+
+impl<'t, T: Pod> Exchange<'t, T> {
+    /// Sends each block to the rank that `owner` gives for its receiver, and returns the blocks
+    /// sent to this PE. Collective, and complete on return.
+    ///
+    /// # Errors
+    /// [`NoSuchOwner`](crate::ErrorKind::NoSuchOwner),
+    /// [`ForeignSender`](crate::ErrorKind::ForeignSender),
+    /// [`WrongPeers`](crate::ErrorKind::WrongPeers) or
+    /// [`OutOfMemory`](crate::ErrorKind::OutOfMemory), on every member if any has the cause.
+    #[track_caller]
+    pub fn round<'a>(
+        &mut self,
+        blocks: impl IntoIterator<Item = Block<'a, T>>,
+        owner: impl FnMut(u64) -> usize,
+    ) -> Result<Received<'_, T>> {
+        self.start(blocks, owner).finish()
+    }
+
+    /// The first half of a [`round`](Self::round). Collective. On return the blocks have been
+    /// copied, and are on their way.
+    ///
+    /// In a team that spans nodes, this waits for the members on this node to start too.
+    ///
+    /// ```
+    /// use farside::exchange::Block;
+    ///
+    /// farside::run(|world| {
+    ///     let me = world.pe() as u64;
+    ///     let mut exchange = world.exchange();
+    ///     let mut cells = [1, 2, 3];
+    ///
+    ///     let edge = Block { sender: me, receiver: 0, data: &cells[..1] };
+    ///     let pending = exchange.start([edge], |patch| patch as usize);
+    ///     cells.reverse();
+    ///     assert!(pending.finish()?.all(|block| block.data == [1]));
+    ///     Ok(())
+    /// });
+    /// ```
+    #[track_caller]
+    pub fn start<'a>(
+        &mut self,
+        blocks: impl IntoIterator<Item = Block<'a, T>>,
+        owner: impl FnMut(u64) -> usize,
+    ) -> Pending<'_, 't, T> {
+        self.outgoing.clear();
+        self.outgoing.extend(blocks.into_iter().map(untyped));
+        // SAFETY: the blocks' data is borrowed for all of this call.
+        unsafe { self.start_outgoing(owner) }
+    }
+
+    /// A [`round`](Self::round) that sends on the blocks of the last, with no copy of your own.
+    /// `route` gives each its new sender and receiver, or drops it. Collective, and complete on
+    /// return.
+    ///
+    /// ```
+    /// use farside::exchange::Block;
+    ///
+    /// farside::run(|world| {
+    ///     let (me, owner) = (world.pe() as u64, |patch: u64| patch as usize % world.n_pes());
+    ///     let mut exchange = world.exchange();
+    ///     exchange.round([Block { sender: me, receiver: me + 1, data: &[me] }], owner)?;
+    ///
+    ///     let mut back = exchange.forward(|block| Some((block.receiver, block.sender)), owner)?;
+    ///     assert_eq!(back.next().unwrap().data, [me]);
+    ///     Ok(())
+    /// });
+    /// ```
+    ///
+    /// # Errors
+    /// As for [`Self::round`].
+    #[track_caller]
+    pub fn forward(
+        &mut self,
+        mut route: impl FnMut(Block<'_, T>) -> Option<(u64, u64)>,
+        owner: impl FnMut(u64) -> usize,
+    ) -> Result<Received<'_, T>> {
+        let routed = Received::of(&self.state).filter_map(|block| {
+            let (sender, receiver) = route(block)?;
+            Some(untyped(Block {
+                sender,
+                receiver,
+                ..block
+            }))
+        });
+        self.outgoing.clear();
+        self.outgoing.extend(routed);
+        // SAFETY: the data is that of received blocks.
+        unsafe { self.start_outgoing(owner) }.finish()
+    }
+
+    /// The blocks of the last round again, or none if it did not finish well. Local.
+    pub fn received(&self) -> Received<'_, T> {
+        Received::of(&self.state)
+    }
+
+    /// Promises that this PE sends only to itself and the ranks in `peers`, so that rounds need
+    /// not find out who sends. Collective, and discards the last round's blocks.
+    ///
+    /// ```
+    /// farside::run(|world| {
+    ///     let mut exchange = world.exchange::<u8>();
+    ///     exchange.set_peers(&[(world.pe() + 1) % world.n_pes()])?;
+    ///     assert!(exchange.set_peers(&[world.n_pes()]).is_err());
+    ///     Ok(())
+    /// });
+    /// ```
+    ///
+    /// # Errors
+    /// [`WrongPeers`](crate::ErrorKind::WrongPeers) on every member, if any lists a rank that does
+    /// not exist. The earlier promise then stands. A round that breaks the promise fails likewise.
+    #[track_caller]
+    pub fn set_peers(&mut self, peers: &[usize]) -> Result<()> {
+        let (runtime, team) = (self.team.runtime, self.team.core());
+        let peers: Vec<isize> = peers.iter().copied().map(signed).collect();
+        self.state
+            .set_peers(runtime, team, Some(&peers))
+            .or_error(runtime)
+    }
+
+    /// Takes back the promise of [`Self::set_peers`]. Collective.
+    #[track_caller]
+    pub fn clear_peers(&mut self) {
+        let (runtime, team) = (self.team.runtime, self.team.core());
+        self.state.clear_peers(runtime, team).or_end(runtime);
+    }
+
+    /// This PE's messages in the last round. Within a node there are none. Local.
+    pub fn traffic(&self) -> Traffic {
+        let raw::Traffic { messages, longest } = self.state.traffic();
+        Traffic { messages, longest }
+    }
+
+    /// # Safety
+    /// The outgoing blocks' data is readable, or is that of received blocks.
+    #[track_caller]
+    unsafe fn start_outgoing(&mut self, mut owner: impl FnMut(u64) -> usize) -> Pending<'_, 't, T> {
+        let (runtime, team) = (self.team.runtime, self.team.core());
+        let owner = |patch| signed(owner(patch));
+        // SAFETY: the caller's duty.
+        unsafe { self.state.start(runtime, team, &self.outgoing, owner) }.or_end(runtime);
+        Pending(self)
+    }
+}
+
+impl<'x, T: Pod> Pending<'x, '_, T> {
+    /// Waits for the blocks sent to this PE. Collective, and complete on return.
+    ///
+    /// # Errors
+    /// As for [`Exchange::round`].
+    #[track_caller]
+    pub fn finish(self) -> Result<Received<'x, T>> {
+        let Exchange { team, state, .. } = self.0;
+        state
+            .finish(team.runtime, team.core())
+            .or_error(team.runtime)?;
+        Ok(Received::of(state))
+    }
+}
+
+impl<'x, T> Received<'x, T> {
+    fn of(state: &'x raw::Exchange) -> Self {
+        Self {
+            blocks: state.received().iter(),
+            elements: PhantomData,
+        }
+    }
+}
+
+impl<'x, T: Pod> Iterator for Received<'x, T> {
+    type Item = Block<'x, T>;
+
+    #[inline]
+    fn next(&mut self) -> Option<Self::Item> {
+        let block = self.blocks.next()?;
+        let (first, len) = (block.data.cast(), block.size / size_of::<T>());
+        Some(Block {
+            sender: block.sender,
+            receiver: block.receiver,
+            // SAFETY: the bytes are aligned for `T`, and any bytes make one. Their sender leaves
+            // them alone until this PE starts a round or drops the exchange, which ends `'x`.
+            data: unsafe { std::slice::from_raw_parts(first, len) },
+        })
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.blocks.size_hint()
+    }
+}
+
+impl<T: Pod> ExactSizeIterator for Received<'_, T> {}
+
+impl<T: Pod> FusedIterator for Received<'_, T> {}
+
+impl<T> fmt::Debug for Received<'_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Received({} blocks)", self.blocks.len())
+    }
+}
+
+impl<T> fmt::Debug for Exchange<'_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Exchange({:?})", self.team)
+    }
+}
+
+#[inline]
+fn untyped<T: Pod>(block: Block<'_, T>) -> raw::Block {
+    raw::Block {
+        sender: block.sender,
+        receiver: block.receiver,
+        data: block.data.as_ptr().cast(),
+        size: size_of_val(block.data),
+    }
+}
