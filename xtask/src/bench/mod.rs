@@ -1,6 +1,7 @@
 //! `cargo xtask bench`: the same C source on farside and on each peer, in turns.
 
 mod contender;
+mod exchange;
 mod report;
 mod rust;
 mod shmem;
@@ -24,7 +25,7 @@ const SUITES: &[Suite] = &[shmem::ONE_NODE, shmem::TCP, windows::ONE_NODE, windo
 #[derive(clap::Args)]
 pub struct Options {
     /// The suites to run; all by default
-    #[arg(value_parser = clap::builder::PossibleValuesParser::new(SUITES.iter().map(|suite| suite.name).chain([rust::NAME])))]
+    #[arg(value_parser = clap::builder::PossibleValuesParser::new(SUITES.iter().map(|suite| suite.name).chain(exchange::TABLES.map(|table| table.0)).chain([rust::NAME])))]
     suites: Vec<String>,
     /// How many times to launch each program; a row shows the best
     #[arg(long, default_value_t = 6, value_parser = clap::value_parser!(u32).range(1..))]
@@ -51,12 +52,19 @@ pub fn bench(options: &Options) -> Result<()> {
     let contenders = contender::find(&std::path::absolute(&prefix)?);
     let programs = target()?.join("bench");
     std::fs::create_dir_all(&programs)?;
-    for suite in SUITES.iter().filter(|suite| {
-        options.suites.is_empty() || options.suites.iter().any(|name| name == suite.name)
-    }) {
+    let is_wanted = |name: &str| {
+        options.suites.is_empty() || options.suites.iter().any(|wanted| wanted == name)
+    };
+    for suite in SUITES.iter().filter(|suite| is_wanted(suite.name)) {
         run_suite(suite, &contenders, &programs, options)?;
     }
-    if options.suites.is_empty() || options.suites.iter().any(|name| name == rust::NAME) {
+    for table in exchange::TABLES
+        .into_iter()
+        .filter(|table| is_wanted(table.0))
+    {
+        exchange::run(table, &contenders, &programs, options)?;
+    }
+    if is_wanted(rust::NAME) {
         rust::run(&contenders[0], &prefix, &programs, options.launches)?;
     }
     Ok(())
