@@ -57,12 +57,14 @@ static void pass_round_the_ring(shmem_team_t team, size_t limit)
 /* The list that was received is itself sent, to owners that have all moved on by one. */
 static int shifted(uint64_t patch, void *arg)
 {
-    return patch < 100 ? (int)(patch + (uint64_t)*(int *)arg) % npes : (int)(patch - 99 + (uint64_t)*(int *)arg) % npes;
+    int first_owner = (int)(patch < 100 ? patch : patch - 99);
+    return (first_owner + *(int *)arg) % npes;
 }
 
 static void send_the_received_list(shmemx_exchange_t x)
 {
-    shmemx_block_t first = {(uint64_t)me, 100 + (uint64_t)me, &me, sizeof me};
+    static shmemx_block_t first;
+    first = (shmemx_block_t){(uint64_t)me, 100 + (uint64_t)me, &me, sizeof me};
     got = &first;
     n_got = 1;
     for (int shift = 0; shift < 5; shift++) {

@@ -15,7 +15,7 @@ const FRONT: usize = 128;
 /// The most that a buffer takes beyond its need, so that small changes do not replace it.
 const MOST_SLACK: usize = 64 << 20;
 
-/// One buffer for even rounds, and one for odd.
+/// The buffer in use, and a second for when neighbours may still be reading the first.
 pub(super) struct Buffers {
     pair: [Option<Buffer>; 2],
     /// Other groups get from them.
@@ -28,9 +28,13 @@ impl Buffers {
         Self { pair, exposed }
     }
 
-    /// This round's buffer, with at least `len` bytes of unspecified contents.
+    pub fn swap(&mut self) {
+        self.pair.swap(0, 1);
+    }
+
+    /// The buffer in use, with at least `len` bytes of unspecified contents.
     pub fn get(&mut self, round: Round<'_>, len: usize) -> Result<&Buffer, Cause> {
-        let slot = &mut self.pair[round.parity];
+        let slot = &mut self.pair[0];
         let engine = &round.runtime.engine;
         let buffer = match slot.take().filter(|buffer| buffer.len >= len) {
             Some(buffer) => buffer,

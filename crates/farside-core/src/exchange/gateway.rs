@@ -75,7 +75,8 @@ pub(super) struct Gateway {
     letters: Vec<(Opening, Reader)>,
     /// The bundles in the inbox.
     bundles: Vec<Range<usize>>,
-    inboxes: Buffers,
+    /// One is enough: members have finished with the last round before they meet in this one.
+    inbox: Buffers,
     keys: Keys,
     traffic: Traffic,
 }
@@ -121,7 +122,7 @@ impl Gateway {
             writer: Writer::new(max_message),
             letters: Vec::new(),
             bundles: Vec::new(),
-            inboxes: Buffers::new(false),
+            inbox: Buffers::new(false),
             keys: Keys::new(engine),
             traffic: Traffic::default(),
         };
@@ -225,9 +226,9 @@ impl Gateway {
             self.letters.push((opening, letter));
         }
         if !cached {
-            self.inboxes.clear();
+            self.inbox.clear();
         }
-        let inbox = (len > 0).then(|| self.inboxes.get(round, len)).transpose();
+        let inbox = (len > 0).then(|| self.inbox.get(round, len)).transpose();
 
         self.bundles.clear();
         let mut end = 0usize;

@@ -5,8 +5,8 @@
 //! parcels where they lie. So inside a node a block is copied once, and there are no messages.
 //! Parcels for another node pass through a `gateway` on each side.
 //!
-//! Buffers and lists alternate between even and odd rounds. Nobody starts round `r + 2` until all
-//! have packed round `r + 1`, and so have finished with what they received in round `r`.
+//! Lists, and outboxes that neighbours read, come in pairs that take turns. Nobody starts round
+//! `r + 2` until all have packed round `r + 1`, and so have finished with what round `r` brought.
 #![allow(unsafe_code)]
 
 mod buffer;
@@ -67,6 +67,8 @@ pub struct Exchange {
     peers: Option<Vec<usize>>,
     plan: Plan,
     outboxes: Buffers,
+    /// The outbox in use has parcels for this group.
+    outbox_is_read: bool,
     /// Absent if the team has one group.
     gateway: Option<Gateway>,
     /// The parcels that `received` points into.
@@ -116,6 +118,7 @@ impl Exchange {
             peers: None,
             plan: Plan::default(),
             outboxes: Buffers::new(spans_groups),
+            outbox_is_read: false,
             gateway: spans_groups.then(|| Gateway::new(&runtime.engine, team, max_message)),
             held: List::EMPTY,
             received: Sorted::default(),
@@ -271,6 +274,9 @@ impl Exchange {
         if len == 0 {
             return Ok(false);
         }
+        if std::mem::take(&mut self.outbox_is_read) {
+            self.outboxes.swap();
+        }
         let outbox = self.outboxes.get(round, len)?;
         // SAFETY: the outbox has `len` bytes, which nobody reads in this round yet.
         unsafe { self.plan.pack(blocks, outbox.start()) };
@@ -279,6 +285,7 @@ impl Exchange {
             // SAFETY: the plan has just put a bundle there.
             unsafe {
                 if bundle.group == team.group {
+                    self.outbox_is_read = true;
                     crowded |= self.hub.deliver(round, outbox, bundle.bytes.clone());
                 } else {
                     gateway::notify(round, &self.hub, outbox, bundle);

@@ -46,7 +46,10 @@ impl Sorted {
     /// Takes linear time where patch numbers are not far apart, and allocates nothing.
     pub fn sort(&mut self) {
         let patches = |block: &Block| (block.sender, block.receiver);
-        if self.blocks.is_sorted_by_key(patches) {
+        // Without branches, which would often be mispredicted.
+        let wide = |block: &Block| u128::from(block.sender) << 64 | u128::from(block.receiver);
+        let in_order = |(sorted, last), key| (sorted & (last <= key), key);
+        if self.blocks.iter().map(wide).fold((true, 0), in_order).0 {
             return;
         }
         let (first_sender, first_receiver) = patches(&self.blocks[0]);

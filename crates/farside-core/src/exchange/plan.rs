@@ -13,13 +13,22 @@ use crate::rma::copy;
 
 #[derive(Default)]
 pub(super) struct Plan {
-    /// For each block, its place in `shares`.
-    places: Vec<u32>,
+    /// The blocks in order, as runs that each go to one peer.
+    runs: Vec<Run>,
     shares: Vec<Share>,
     place_of_rank: HashMap<usize, u32, BuildHasherDefault<RankHasher>>,
     /// The places in `shares`, by ascending rank.
     order: Vec<u32>,
     bundles: Vec<Bundle>,
+}
+
+/// How far ahead of its stores packing asks for cache lines, which a receiver last had.
+const AHEAD: usize = 1024;
+
+struct Run {
+    /// The peer's place in `shares`.
+    place: u32,
+    blocks: usize,
 }
 
 /// What goes to one peer.
@@ -52,39 +61,30 @@ impl Plan {
         mut owner: impl FnMut(u64) -> isize,
     ) -> Result<(), Cause> {
         self.clear();
-        let lacking = Cause::OutOfMemory {
-            size: blocks.len() * size_of::<u32>(),
-        };
-        self.places.try_reserve(blocks.len()).or(Err(lacking))?;
         let mut rank_of = |patch| match owner(patch) {
             owner if (owner as usize) < size => Ok(owner as usize),
             owner => Err(Cause::NoSuchOwner { patch, owner }),
         };
-        // Neighbouring blocks often share a patch or a peer.
-        let (mut last, mut place) = (None::<&Block>, 0);
+        let (mut first, mut rank, mut payload) = (0, 0, 0usize);
+        let mut sender = None;
         for (index, block) in blocks.iter().enumerate() {
             if block.data.is_null() && block.size > 0 {
                 return Err(Cause::NoData { block: index });
             }
-            if last.is_none_or(|last| last.sender != block.sender) {
+            if sender.replace(block.sender) != Some(block.sender) {
                 let (patch, owner) = (block.sender, rank_of(block.sender)? as isize);
                 if owner != me as isize {
                     return Err(Cause::ForeignSender { patch, owner });
                 }
             }
-            if last.is_none_or(|last| last.receiver != block.receiver) {
-                let rank = rank_of(block.receiver)?;
-                if last.is_none() || self.shares[place as usize].rank != rank {
-                    place = self.place_of(rank, block.receiver);
-                }
+            let next = rank_of(block.receiver)?;
+            if next != rank {
+                self.add_run(&blocks[first..index], rank, payload)?;
+                (first, rank, payload) = (index, next, 0);
             }
-            let share = &mut self.shares[place as usize];
-            share.count += 1;
-            share.payload = share.payload.saturating_add(padded(block.size));
-            self.places.push(place);
-            last = Some(block);
+            payload = payload.saturating_add(padded(block.size));
         }
-        Ok(())
+        self.add_run(&blocks[first..], rank, payload)
     }
 
     /// Plans an empty parcel for each of `peers`.
@@ -160,38 +160,65 @@ impl Plan {
             share.next_entry = share.start + front(0);
             share.next_data = share.start + front(share.count);
         }
-        for (block, &place) in blocks.iter().zip(&self.places) {
-            let share = &mut self.shares[place as usize];
-            let entry = Entry {
-                sender: block.sender,
-                receiver: block.receiver,
-                size: block.size,
-            };
-            // SAFETY: the share has counted this block's entry and bytes.
-            unsafe {
-                outbox.add(share.next_entry).cast::<Entry>().write(entry);
-                copy::bytes(outbox.add(share.next_data), block.data, block.size);
+        let mut rest = blocks;
+        for run in &self.runs {
+            let share = &mut self.shares[run.place as usize];
+            let (mut entry, mut data) = (share.next_entry, share.next_data);
+            let blocks;
+            (blocks, rest) = rest.split_at(run.blocks);
+            for block in blocks {
+                for line in [entry + AHEAD / 2, data + AHEAD, data + AHEAD + 64] {
+                    copy::prefetch_for_writing(outbox.wrapping_add(line));
+                }
+                // SAFETY: the share has counted this block's entry and bytes.
+                unsafe {
+                    outbox.add(entry).cast::<Entry>().write(Entry {
+                        sender: block.sender,
+                        receiver: block.receiver,
+                        size: block.size,
+                    });
+                    copy_block(outbox.add(data), block.data, block.size);
+                }
+                entry += size_of::<Entry>();
+                data += padded(block.size);
             }
-            share.next_entry += size_of::<Entry>();
-            share.next_data += padded(block.size);
+            (share.next_entry, share.next_data) = (entry, data);
         }
     }
 
     /// The bytes that the plan holds.
     #[cfg(test)]
     pub fn footprint(&self) -> usize {
-        (self.places.capacity() + self.order.capacity()) * size_of::<u32>()
+        self.runs.capacity() * size_of::<Run>()
+            + self.order.capacity() * size_of::<u32>()
             + self.shares.capacity() * size_of::<Share>()
             + self.place_of_rank.capacity() * size_of::<(usize, u32)>()
             + self.bundles.capacity() * size_of::<Bundle>()
     }
 
     fn clear(&mut self) {
-        self.places.clear();
+        self.runs.clear();
         self.shares.clear();
         self.place_of_rank.clear();
         self.order.clear();
         self.bundles.clear();
+    }
+
+    #[inline]
+    fn add_run(&mut self, blocks: &[Block], rank: usize, payload: usize) -> Result<(), Cause> {
+        let Some(first) = blocks.first() else {
+            return Ok(());
+        };
+        let size = 2 * size_of_val(&self.runs[..]);
+        self.runs
+            .try_reserve(1)
+            .or(Err(Cause::OutOfMemory { size }))?;
+        let (place, blocks) = (self.place_of(rank, first.receiver), blocks.len());
+        self.runs.push(Run { place, blocks });
+        let share = &mut self.shares[place as usize];
+        share.count += blocks;
+        share.payload = share.payload.saturating_add(payload);
+        Ok(())
     }
 
     #[inline]
@@ -204,6 +231,29 @@ impl Plan {
             });
             self.shares.len() as u32 - 1
         })
+    }
+}
+
+/// For a short block, a call would cost more than the copy.
+///
+/// # Safety
+/// `source` is readable and `dest` is writable for `len` bytes, and they are apart.
+#[inline(always)]
+unsafe fn copy_block(dest: *mut u8, source: *const u8, len: usize) {
+    const STEP: usize = 32;
+    // SAFETY: the caller's duty. The last step overlaps the one before, and ends at `len`.
+    unsafe {
+        if !(STEP..=8 * STEP).contains(&len) {
+            return copy::bytes(dest, source, len);
+        }
+        let step = |at| dest.add(at).copy_from_nonoverlapping(source.add(at), STEP);
+        for at in (0..8).map(|index| index * STEP) {
+            if at + STEP >= len {
+                break;
+            }
+            step(at);
+        }
+        step(len - STEP);
     }
 }
 

@@ -68,6 +68,18 @@ pub unsafe fn bytes(dest: *mut u8, source: *const u8, len: usize) {
     }
 }
 
+/// Asks for the cache line at `address`, which need not be mapped, ahead of a store.
+#[inline(always)]
+pub(crate) fn prefetch_for_writing(address: *mut u8) {
+    // SAFETY: a prefetch neither faults nor changes memory.
+    unsafe {
+        #[cfg(target_arch = "x86_64")]
+        asm!("prefetchw [{}]", in(reg) address, options(nostack, preserves_flags, readonly));
+        #[cfg(target_arch = "aarch64")]
+        asm!("prfm pstl1keep, [{}]", in(reg) address, options(nostack, preserves_flags, readonly));
+    }
+}
+
 unsafe fn other_sizes(dest: *mut u8, source: *const u8, len: usize) {
     // SAFETY: the duty of the caller of `bytes`.
     unsafe {

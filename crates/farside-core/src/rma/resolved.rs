@@ -130,15 +130,8 @@ impl<'a> Resolved<'a> {
     /// Asks for the cache line ahead of an atomic, which would otherwise wait for it alone.
     #[inline(always)]
     pub fn prefetch(self, at: usize, pe: usize) {
-        let Some(line) = self.direct(at, pe) else {
-            return;
-        };
-        // SAFETY: a prefetch neither faults nor changes memory.
-        unsafe {
-            #[cfg(target_arch = "x86_64")]
-            std::arch::asm!("prefetchw [{}]", in(reg) line, options(nostack, preserves_flags, readonly));
-            #[cfg(target_arch = "aarch64")]
-            std::arch::asm!("prfm pstl1keep, [{}]", in(reg) line, options(nostack, preserves_flags, readonly));
+        if let Some(line) = self.direct(at, pe) {
+            copy::prefetch_for_writing(line);
         }
     }
 

@@ -42,7 +42,13 @@ impl Case {
     fn draw(random: &mut Random, size: usize) -> Self {
         let patches = random.pick(&[1, 3, 5 * size]);
         let spacing = random.pick(&[1, 1 << 12, u64::MAX / 41]);
-        let (count, longest) = random.pick(&[(0, 1), (3, 90_000), (10 * size, 10_000), (400, 20)]);
+        let (count, longest) = random.pick(&[
+            (0, 1),
+            (3, 90_000),
+            (10 * size, 10_000),
+            (400, 20),
+            (100, 300),
+        ]);
         let owners = (0..patches).map(|_| random.below(size)).collect();
         let block = |_| Block {
             sender: random.below(patches) as u64 * spacing,
