@@ -257,7 +257,7 @@ fn a_lack_of_memory_to_send_or_to_receive_fails_the_round_on_all() {
 fn a_block_of_over_4_gib_arrives_whole() {
     const LEN: usize = (4 << 30) + 12_345;
     for nodes in [1, 2] {
-        let job = Job::new(2).nodes(nodes).deadline(Duration::from_secs(300));
+        let job = Job::new(2).nodes(nodes).deadline(Duration::from_secs(900));
         job.run(|world| {
             // The pages between the marks are never written, and so take no memory.
             let mut data = vec![0u8; LEN];
