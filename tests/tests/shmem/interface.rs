@@ -16,6 +16,7 @@ fn the_library_exports_what_the_headers_declare_and_nothing_else() {
         .arg(prefix().join("include/pshmem.h"))
         .arg(prefix().join("include/shmemx.h"));
     let text = run(&mut preprocess).success().to_owned();
+    let text = text.replace("__attribute__((__noreturn__))", "");
     let ours = &text[text.find("void shmem_init(").unwrap()..];
     let declared: BTreeSet<&str> = ours
         .split(';')
