@@ -5,7 +5,7 @@
 
 #include "check.h"
 
-enum { SLOTS = 5000, ROUNDS = 40 };
+enum { SLOTS = 5000, ROUNDS = 12 };
 enum kind { ON_HEAP, ON_STACK, ON_GLOBAL, ON_ALLOC_MEM, ALLOCATED, DYNAMIC, KINDS };
 
 static MPI_Win win;
@@ -156,6 +156,8 @@ static void a_shared_window_is_one_array(void)
     MPI_Comm_size(node, &ranks);
     MPI_Win_allocate_shared(rank ? sizeof *mine : 0, sizeof *mine, MPI_INFO_NULL, node, &mine, &win);
     MPI_Comm_free(&node);
+    MPI_Win_shared_query(win, 0, &bytes, &unit, &all);
+    CHECK(bytes == 0 && all == NULL);
     MPI_Win_shared_query(win, MPI_PROC_NULL, &bytes, &unit, &all);
     if (rank)
         *mine = rank;

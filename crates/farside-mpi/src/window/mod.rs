@@ -179,7 +179,9 @@ pub fn win_shared_query(
     let (address, len, step) = window.shared_query(rank)?;
     size.set_count("size", len)?;
     unit.set_exactly("disp_unit", step as isize)?;
-    base.for_pointer().set("baseptr", address as usize)
+    // Programs tell an empty part by its null address.
+    let address = if len == 0 { 0 } else { address as usize };
+    base.for_pointer().set("baseptr", address)
 }
 
 pub fn win_get_group(win: Handle, group: Out<Handle>) -> Outcome {
