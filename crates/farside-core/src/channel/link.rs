@@ -41,10 +41,23 @@ impl Link {
     /// `fill` writes `data_len` bytes, at most `MAX_DATA`, at the pointer that it is given.
     #[inline(always)]
     pub unsafe fn append(&mut self, record: Record, data_len: usize, fill: impl FnOnce(*mut u8)) {
+        // SAFETY: the caller's duty.
+        unsafe { self.append_as(record, record.is_write(), data_len, fill) }
+    }
+
+    /// As [`Self::append`], where the record asks for an acknowledgement only if it `is_write`.
+    #[inline(always)]
+    pub unsafe fn append_as(
+        &mut self,
+        record: Record,
+        is_write: bool,
+        data_len: usize,
+        fill: impl FnOnce(*mut u8),
+    ) {
         if self.open.is_empty() || self.open.len() + MAX_FIELDS + data_len > MAX_FRAME {
             self.open_another();
         }
-        if record.is_write() {
+        if is_write {
             self.last_write = self.sealed() + 1;
         }
         record.encode(data_len, &mut self.open);

@@ -35,6 +35,10 @@ pub(crate) use progress::{ProgressThreads, Service};
 pub(crate) enum Urgency {
     /// Another record follows at once.
     WithNext,
+    /// A flush will follow, perhaps with a record that could share the frame.
+    Patient,
     Batched,
     Now,
+    /// As `Now`, for a write that no quiet need wait for, so that it costs no acknowledgement.
+    Notice,
 }

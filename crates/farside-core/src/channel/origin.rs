@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::Urgency;
 use super::engine::{Engine, Flush, State};
 use super::frame::{MAX_DATA, Record};
-use super::switchboard::{Awaited, Mark};
+use super::switchboard::{Awaited, Carrier, Mark};
 use crate::Strides;
 use crate::exposure::Update;
 use crate::memory::Remote;
@@ -24,6 +24,7 @@ impl Engine {
         // SAFETY: the caller's duty.
         unsafe {
             match len <= MAX_DATA {
+                true if until == Until::Flush => self.put_record(to, source, len, Urgency::Patient),
                 true => self.put_record(to, source, len, Urgency::Batched),
                 false => self.move_bulk(to, source.cast_mut(), len, true, until),
             }
@@ -131,7 +132,7 @@ impl Engine {
                     len,
                     |data| copy::bytes(data, operand.wrapping_add(packed), len),
                     awaited,
-                    Urgency::Batched,
+                    Urgency::Patient,
                 )
             };
         });
@@ -303,20 +304,31 @@ impl Engine {
         if !state.board.peer(pe).has_room() {
             state = self.wait_for_room(state, pe);
         }
-        if (record.is_write() || awaited.is_some()) && state.board.operating_on(pe) {
+        let is_write = record.is_write() && urgency != Urgency::Notice;
+        if (is_write || awaited.is_some()) && state.board.operating_on(pe) {
             self.busy.store(true, Relaxed);
         }
         let peer = state.board.sending_to(pe);
-        let leaves_now = urgency == Urgency::Now || (urgency == Urgency::Batched && peer.is_idle());
+        let leaves_now = match urgency {
+            Urgency::WithNext => false,
+            // A ring's frame costs little, and so does any frame beside waking the timer's thread.
+            Urgency::Patient => {
+                peer.is_idle()
+                    && (self.attendance.is_dozing()
+                        || !matches!(peer.carrier, Some(Carrier::Fabric(_))))
+            }
+            Urgency::Batched => peer.is_idle(),
+            Urgency::Now | Urgency::Notice => true,
+        };
         // SAFETY: the caller's duty.
-        unsafe { peer.link.append(record, len, fill) };
+        unsafe { peer.link.append_as(record, is_write, len, fill) };
         if let Some(awaited) = awaited {
             peer.await_reply(awaited);
         }
         let mark = peer.mark();
         if leaves_now || peer.link.has_sealed() {
             self.dispatch(&mut state, pe, leaves_now);
-        } else if urgency == Urgency::Batched {
+        } else if urgency != Urgency::WithNext {
             if peer.link.batched() > STREAMING {
                 self.attendance.note_polling();
             }
@@ -377,6 +389,7 @@ fn urgency_of(until: Until) -> Urgency {
     match until {
         Until::Return => Urgency::Now,
         Until::Quiet => Urgency::Batched,
+        Until::Flush => Urgency::Patient,
     }
 }
 

@@ -53,6 +53,11 @@ impl Attendance {
         }
     }
 
+    #[inline(always)]
+    pub fn is_dozing(&self) -> bool {
+        self.dozing.load(Relaxed)
+    }
+
     pub fn take_traffic(&self) -> bool {
         self.saw_traffic.load(Relaxed) && self.saw_traffic.swap(false, Relaxed)
     }

@@ -167,7 +167,7 @@ impl Place<'_> {
             match self {
                 Self::Direct(pointer, _) => strides.copy(pointer, source),
                 Self::Message(to) if strides.is_dense() => {
-                    engine.put(to, source, strides.bytes(), Until::Quiet)
+                    engine.put(to, source, strides.bytes(), Until::Flush)
                 }
                 Self::Message(to) => engine.put_strided(to, source, strides),
             }
@@ -181,7 +181,7 @@ impl Place<'_> {
             match self {
                 Self::Direct(pointer, _) => strides.reversed().copy(dest, pointer),
                 Self::Message(from) if strides.is_dense() => {
-                    engine.get(dest, from, strides.bytes(), Until::Quiet)
+                    engine.get(dest, from, strides.bytes(), Until::Flush)
                 }
                 Self::Message(from) => engine.start_strided_get(dest, from, strides.reversed()),
             }

@@ -28,12 +28,24 @@ enum Action {
     Keep,
     Replace,
     Combine(Kernel),
+    /// Of one integer, of 4 or 8 bytes.
+    Add,
     /// Of one element. The operand is the new value and then the expected one.
     CompareSwap,
 }
 
 impl Update {
     pub const LARGEST_ELEMENT: usize = LARGEST_ELEMENT;
+    pub const ADD_32: Self = Self::adding(Scalar::U32);
+    pub const ADD_64: Self = Self::adding(Scalar::U64);
+
+    const fn adding(scalar: Scalar) -> Self {
+        Self {
+            action: Action::Add,
+            element: scalar.size() as u8,
+            code: [Op::Sum.code(), scalar.code()],
+        }
+    }
 
     #[inline(always)]
     pub fn new(scalar: Scalar, op: Op) -> Result<Self> {
@@ -89,7 +101,9 @@ impl Update {
     /// Whether it can apply to these blocks.
     pub fn fits(&self, blocks: &Strides) -> bool {
         match self.action {
-            Action::CompareSwap => (blocks.block, blocks.count) == (self.element(), 1),
+            Action::CompareSwap | Action::Add => {
+                (blocks.block, blocks.count) == (self.element(), 1)
+            }
             _ => blocks.block.is_multiple_of(self.element()),
         }
     }
@@ -204,6 +218,16 @@ impl Update {
         unsafe {
             match self.action {
                 Action::Keep => {}
+                Action::Add if len == 4 => copy::store(
+                    target.cast(),
+                    copy::load::<u32>(target.cast())
+                        .wrapping_add(operand.cast::<u32>().read_unaligned()),
+                ),
+                Action::Add => copy::store(
+                    target.cast(),
+                    copy::load::<u64>(target.cast())
+                        .wrapping_add(operand.cast::<u64>().read_unaligned()),
+                ),
                 Action::Combine(kernel) => kernel(
                     slice::from_raw_parts_mut(target, len),
                     slice::from_raw_parts(operand, len),

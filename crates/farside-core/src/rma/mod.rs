@@ -18,4 +18,6 @@ pub use strided::Strides;
 pub(crate) enum Until {
     Return,
     Quiet,
+    /// As `Quiet`, where the caller expects no effect before that, so it may wait for company.
+    Flush,
 }

@@ -207,6 +207,31 @@ impl Window {
         op: Op,
     ) -> Result<()> {
         // SAFETY: the caller's duty.
+        unsafe {
+            // Counters are most of its use, and with constants an update is a few instructions.
+            match (op, scalar) {
+                (Op::Sum, Scalar::I64 | Scalar::U64) => {
+                    self.update_one(Update::ADD_64, origin, result, rank, disp)
+                }
+                (Op::Sum, Scalar::I32 | Scalar::U32) => {
+                    self.update_one(Update::ADD_32, origin, result, rank, disp)
+                }
+                _ => self.fetch_and_any_op(origin, result, rank, disp, scalar, op),
+            }
+        }
+    }
+
+    #[inline(never)]
+    unsafe fn fetch_and_any_op(
+        &self,
+        origin: *const u8,
+        result: *mut u8,
+        rank: usize,
+        disp: isize,
+        scalar: Scalar,
+        op: Op,
+    ) -> Result<()> {
+        // SAFETY: the caller's duty.
         unsafe { self.update_one(Update::new(scalar, op)?, origin, result, rank, disp) }
     }
 

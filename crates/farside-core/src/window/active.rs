@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicBool, AtomicU32};
 use super::control::{COMPLETIONS, posts_of};
 use super::{Target, Window, access_by, epoch, out_of_turn};
 use crate::Result;
+use crate::channel::Urgency;
 use crate::collective::Tag;
 use crate::sync::lock_ignoring_poison;
 
@@ -152,9 +153,9 @@ impl Window {
         Ok(move || completions.load(Acquire).wrapping_sub(awaited) as i32 >= 0)
     }
 
-    /// Counts an event at `target`, and wakes it.
+    /// Counts an event at `target`, which waits for it, and wakes it.
     fn notify(&self, target: &Target, counter: usize) {
-        self.add(target, counter, 1u32);
+        self.add(target, counter, 1u32, Urgency::Notice);
         if let Some(neighbour) = self.runtime.job.neighbour_index(target.control.pe()) {
             self.runtime.node.desk(neighbour).bell.ring();
         }

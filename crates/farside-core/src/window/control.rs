@@ -78,14 +78,14 @@ impl Window {
 
     /// Adds to the control word of `target` at `offset`, after the messages sent to it so far.
     #[inline(always)]
-    pub(super) fn add<W: Word>(&self, target: &Target, offset: usize, amount: W) {
+    pub(super) fn add<W: Word>(&self, target: &Target, offset: usize, amount: W, urgency: Urgency) {
         let operation = RawAtomic::new(Atomic::Add(amount));
         // SAFETY: the offsets above are aligned and inside.
         unsafe {
             target
                 .control
                 .place(offset)
-                .post_atomic(&self.runtime.engine, operation, Urgency::Now)
+                .post_atomic(&self.runtime.engine, operation, urgency)
         };
     }
 }

@@ -9,7 +9,7 @@ use std::sync::atomic::fence;
 
 use super::control::{RELEASES, REQUESTS};
 use super::{Pending, Target, Window, access_by, epoch, out_of_turn};
-use crate::channel::Engine;
+use crate::channel::{Engine, Urgency};
 use crate::exposure::Place;
 use crate::rma::RawAtomic;
 use crate::{Atomic, Result, Runtime};
@@ -277,7 +277,7 @@ impl Window {
                 control.lock.releases.fetch_add(lock.weight(), Release);
                 control.lock.bell.ring();
             }
-            None => self.add(target, RELEASES, lock.weight()),
+            None => self.add(target, RELEASES, lock.weight(), Urgency::Now),
         }
     }
 }

@@ -149,12 +149,16 @@ pub fn fetch_and_op(
     win: Handle,
 ) -> Outcome {
     let (scalar, op, _) = arithmetic(op, Elements::All(single(datatype)?))?;
-    // SAFETY: see the top of the file.
-    let act = |window: &farside_core::window::Window, rank| unsafe {
-        window.fetch_and_op(origin.as_ptr(), result.as_ptr(), rank, disp, scalar, op)
-    };
     require(rank, [result, if op == Op::NoOp { result } else { origin }])?;
-    at_target(win, rank, act)
+    // SAFETY: see the top of the file.
+    at_target(
+        win,
+        rank,
+        #[inline(always)]
+        |window, rank| unsafe {
+            window.fetch_and_op(origin.as_ptr(), result.as_ptr(), rank, disp, scalar, op)
+        },
+    )
 }
 
 #[inline(always)]
