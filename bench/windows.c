@@ -208,20 +208,21 @@ static double measure(const struct row *row) {
     return timing.best / (double)row->operations;
 }
 
-/* The wanted rows, each on a new window over `memory`, or an allocated one if that is null. */
+/* The wanted rows, on a window over `memory`, or an allocated one if that is null. */
 static void measure_on(const char *kind, long *memory, long len, int argc, char **argv) {
+    window = MPI_WIN_NULL;
+    words = memory;
     for (const struct row *row = rows; row < rows + sizeof rows / sizeof *rows; row++) {
         char name[64];
         snprintf(name, sizeof name, "%s_%s", kind, row->name);
         if (row->words > len || !is_wanted(name, argc, argv)) continue;
-        words = memory;
-        if (memory) MPI_Win_create(memory, len * 8, 8, MPI_INFO_NULL, MPI_COMM_WORLD, &window);
-        else MPI_Win_allocate(len * 8, 8, MPI_INFO_NULL, MPI_COMM_WORLD, &words, &window);
+        if (window == MPI_WIN_NULL && memory) MPI_Win_create(memory, len * 8, 8, MPI_INFO_NULL, MPI_COMM_WORLD, &window);
+        if (window == MPI_WIN_NULL) MPI_Win_allocate(len * 8, 8, MPI_INFO_NULL, MPI_COMM_WORLD, &words, &window);
         double time = measure(row);
         if (me == 0) printf("%s %f\n", name, time);
         fflush(stdout);
-        MPI_Win_free(&window);
     }
+    if (window != MPI_WIN_NULL) MPI_Win_free(&window);
 }
 
 int main(int argc, char **argv) {

@@ -74,6 +74,9 @@ impl Contender {
         };
         let mut compiler = Command::new(self.prefix.join(compiler));
         compiler.envs([("OMPI_CC", "cc"), ("OSHMEM_CC", "cc"), ("MPICH_CC", "cc")]);
+        if self.kind == Kind::Mpich {
+            compiler.arg(format!("-Wl,-rpath,{}/lib", self.prefix.display()));
+        }
         compile(compiler, launch.source, &program)?;
         self.check_linkage(&program, suite.interface)?;
 
