@@ -43,14 +43,26 @@ fn the_rdma_thresholds_change_no_result() {
     }
 }
 
-#[test]
-fn a_window_can_lie_on_symmetric_memory_whichever_library_starts_first() {
+/// A job of a program that links both libraries.
+fn with_both_libraries(source: &str) -> Job {
     let options = run(command(bin("farside")).args(["mpicc", "--showme:compile"]))
         .success()
         .to_owned()
         + run(command(bin("farside")).args(["mpicc", "--showme:link"])).success();
     let options: Vec<&str> = options.split_whitespace().collect();
-    let job = Job::new(compile_with("mpi/with_shmem.c", &options)).pes(3);
+    Job::new(compile_with(source, &options))
+}
+
+#[test]
+fn a_fork_harms_neither_library_while_their_state_lies_in_a_window() {
+    for first in ["mpi", "shmem"] {
+        passes(&with_both_libraries("mpi/moved_heap.c").pes(2).arg(first));
+    }
+}
+
+#[test]
+fn a_window_can_lie_on_symmetric_memory_whichever_library_starts_first() {
+    let job = with_both_libraries("mpi/with_shmem.c").pes(3);
     passes_on_one_node_and_two(job.clone().args(["mpi", "shmem"]));
     passes_on_one_node_and_two(job.clone().args(["shmem", "shmem"]));
     passes(&job.clone().args(["mpi", "mpi"]));
