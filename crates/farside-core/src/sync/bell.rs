@@ -39,7 +39,13 @@ impl Bell {
     #[inline]
     pub fn ring(&self) {
         fence(SeqCst);
-        if self.sleepers.load(Relaxed) != 0 {
+        self.ring_after_update();
+    }
+
+    /// As [`Self::ring`], where the change was a `SeqCst` operation and so needs no fence.
+    #[inline]
+    pub fn ring_after_update(&self) {
+        if self.sleepers.load(SeqCst) != 0 {
             self.rings.fetch_add(1, SeqCst);
             let _ = futex::wake(&self.rings, futex::Flags::empty(), i32::MAX as u32);
         }

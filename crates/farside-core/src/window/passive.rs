@@ -4,7 +4,7 @@
 //! Mellor-Crummey and Scott. Each counts writers in its low half and readers in its high half. A
 //! writer's turn comes when all earlier requests are released, a reader's when all earlier writers'.
 
-use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
+use std::sync::atomic::Ordering::{Acquire, Relaxed, SeqCst};
 use std::sync::atomic::fence;
 
 use super::control::{RELEASES, REQUESTS};
@@ -274,8 +274,8 @@ impl Window {
         self.order_before_control(target);
         match target.mapped_control() {
             Some(control) => {
-                control.lock.releases.fetch_add(lock.weight(), Release);
-                control.lock.bell.ring();
+                control.lock.releases.fetch_add(lock.weight(), SeqCst);
+                control.lock.bell.ring_after_update();
             }
             None => self.add(target, RELEASES, lock.weight(), Urgency::Now),
         }
