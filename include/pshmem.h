@@ -2136,6 +2136,86 @@ void pshmem_ctx_uint16_atomic_add(shmem_ctx_t ctx, uint16_t *dest, uint16_t valu
 void pshmem_ctx_float_atomic_add(shmem_ctx_t ctx, float *dest, float value, int pe);
 void pshmem_ctx_double_atomic_add(shmem_ctx_t ctx, double *dest, double value, int pe);
 
+unsigned int pshmem_uint_fetch(const unsigned int *source, int pe);
+unsigned long pshmem_ulong_fetch(const unsigned long *source, int pe);
+unsigned long long pshmem_ulonglong_fetch(const unsigned long long *source, int pe);
+int32_t pshmem_int32_fetch(const int32_t *source, int pe);
+int64_t pshmem_int64_fetch(const int64_t *source, int pe);
+uint32_t pshmem_uint32_fetch(const uint32_t *source, int pe);
+uint64_t pshmem_uint64_fetch(const uint64_t *source, int pe);
+size_t pshmem_size_fetch(const size_t *source, int pe);
+ptrdiff_t pshmem_ptrdiff_fetch(const ptrdiff_t *source, int pe);
+
+void pshmem_uint_set(unsigned int *dest, unsigned int value, int pe);
+void pshmem_ulong_set(unsigned long *dest, unsigned long value, int pe);
+void pshmem_ulonglong_set(unsigned long long *dest, unsigned long long value, int pe);
+void pshmem_int32_set(int32_t *dest, int32_t value, int pe);
+void pshmem_int64_set(int64_t *dest, int64_t value, int pe);
+void pshmem_uint32_set(uint32_t *dest, uint32_t value, int pe);
+void pshmem_uint64_set(uint64_t *dest, uint64_t value, int pe);
+void pshmem_size_set(size_t *dest, size_t value, int pe);
+void pshmem_ptrdiff_set(ptrdiff_t *dest, ptrdiff_t value, int pe);
+
+unsigned int pshmem_uint_swap(unsigned int *dest, unsigned int value, int pe);
+unsigned long pshmem_ulong_swap(unsigned long *dest, unsigned long value, int pe);
+unsigned long long pshmem_ulonglong_swap(unsigned long long *dest, unsigned long long value, int pe);
+int32_t pshmem_int32_swap(int32_t *dest, int32_t value, int pe);
+int64_t pshmem_int64_swap(int64_t *dest, int64_t value, int pe);
+uint32_t pshmem_uint32_swap(uint32_t *dest, uint32_t value, int pe);
+uint64_t pshmem_uint64_swap(uint64_t *dest, uint64_t value, int pe);
+size_t pshmem_size_swap(size_t *dest, size_t value, int pe);
+ptrdiff_t pshmem_ptrdiff_swap(ptrdiff_t *dest, ptrdiff_t value, int pe);
+
+unsigned int pshmem_uint_cswap(unsigned int *dest, unsigned int cond, unsigned int value, int pe);
+unsigned long pshmem_ulong_cswap(unsigned long *dest, unsigned long cond, unsigned long value, int pe);
+unsigned long long pshmem_ulonglong_cswap(unsigned long long *dest, unsigned long long cond, unsigned long long value, int pe);
+int32_t pshmem_int32_cswap(int32_t *dest, int32_t cond, int32_t value, int pe);
+int64_t pshmem_int64_cswap(int64_t *dest, int64_t cond, int64_t value, int pe);
+uint32_t pshmem_uint32_cswap(uint32_t *dest, uint32_t cond, uint32_t value, int pe);
+uint64_t pshmem_uint64_cswap(uint64_t *dest, uint64_t cond, uint64_t value, int pe);
+size_t pshmem_size_cswap(size_t *dest, size_t cond, size_t value, int pe);
+ptrdiff_t pshmem_ptrdiff_cswap(ptrdiff_t *dest, ptrdiff_t cond, ptrdiff_t value, int pe);
+
+unsigned int pshmem_uint_finc(unsigned int *dest, int pe);
+unsigned long pshmem_ulong_finc(unsigned long *dest, int pe);
+unsigned long long pshmem_ulonglong_finc(unsigned long long *dest, int pe);
+int32_t pshmem_int32_finc(int32_t *dest, int pe);
+int64_t pshmem_int64_finc(int64_t *dest, int pe);
+uint32_t pshmem_uint32_finc(uint32_t *dest, int pe);
+uint64_t pshmem_uint64_finc(uint64_t *dest, int pe);
+size_t pshmem_size_finc(size_t *dest, int pe);
+ptrdiff_t pshmem_ptrdiff_finc(ptrdiff_t *dest, int pe);
+
+void pshmem_uint_inc(unsigned int *dest, int pe);
+void pshmem_ulong_inc(unsigned long *dest, int pe);
+void pshmem_ulonglong_inc(unsigned long long *dest, int pe);
+void pshmem_int32_inc(int32_t *dest, int pe);
+void pshmem_int64_inc(int64_t *dest, int pe);
+void pshmem_uint32_inc(uint32_t *dest, int pe);
+void pshmem_uint64_inc(uint64_t *dest, int pe);
+void pshmem_size_inc(size_t *dest, int pe);
+void pshmem_ptrdiff_inc(ptrdiff_t *dest, int pe);
+
+unsigned int pshmem_uint_fadd(unsigned int *dest, unsigned int value, int pe);
+unsigned long pshmem_ulong_fadd(unsigned long *dest, unsigned long value, int pe);
+unsigned long long pshmem_ulonglong_fadd(unsigned long long *dest, unsigned long long value, int pe);
+int32_t pshmem_int32_fadd(int32_t *dest, int32_t value, int pe);
+int64_t pshmem_int64_fadd(int64_t *dest, int64_t value, int pe);
+uint32_t pshmem_uint32_fadd(uint32_t *dest, uint32_t value, int pe);
+uint64_t pshmem_uint64_fadd(uint64_t *dest, uint64_t value, int pe);
+size_t pshmem_size_fadd(size_t *dest, size_t value, int pe);
+ptrdiff_t pshmem_ptrdiff_fadd(ptrdiff_t *dest, ptrdiff_t value, int pe);
+
+void pshmem_uint_add(unsigned int *dest, unsigned int value, int pe);
+void pshmem_ulong_add(unsigned long *dest, unsigned long value, int pe);
+void pshmem_ulonglong_add(unsigned long long *dest, unsigned long long value, int pe);
+void pshmem_int32_add(int32_t *dest, int32_t value, int pe);
+void pshmem_int64_add(int64_t *dest, int64_t value, int pe);
+void pshmem_uint32_add(uint32_t *dest, uint32_t value, int pe);
+void pshmem_uint64_add(uint64_t *dest, uint64_t value, int pe);
+void pshmem_size_add(size_t *dest, size_t value, int pe);
+void pshmem_ptrdiff_add(ptrdiff_t *dest, ptrdiff_t value, int pe);
+
 /*
  * Extensions: waits on arrays of short
  */

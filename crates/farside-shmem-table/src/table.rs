@@ -347,23 +347,29 @@ fn deprecated() -> Vec<Family> {
         ["shmem_wait",       "void (long *ivar, long cmp_value)",          "wait::until_changed"],
         ["shmem_wait_until", "void (long *ivar, int cmp, long cmp_value)", "wait::until"],
     ]);
+    let atomics = old_atomics(&[OLD_AMO, FLOATS], &[OLD_AMO]);
+    let waits = rows(SINGLE_WAITS).map(|family| family.over(&[SHORTS]).generic()).chain([
+        Family::new("shmem_{N}_wait", "void (T *ivar, T cmp_value)", "wait::until_changed").over(&[OLD_INTEGERS]),
+    ]);
+    untyped.chain(atomics).chain(waits).map(Family::deprecated).collect()
+}
+
+/// The names that atomics had before 1.4.
+#[rustfmt::skip]
+fn old_atomics(moved: &[Set], counted: &[Set]) -> Vec<Family> {
     let moving = rows(&[
         ["shmem_{N}_fetch", READ,     "atomic::fetch"],
         ["shmem_{N}_set",   WRITE,    "atomic::set"],
         ["shmem_{N}_swap",  EXCHANGE, "atomic::swap"],
-    ]).map(|family| family.over(&[OLD_AMO, FLOATS]));
+    ]).map(|family| family.over(moved));
     let arithmetic = rows(&[
         ["shmem_{N}_cswap", COMPARE_SWAP,             "atomic::compare_swap"],
         ["shmem_{N}_finc",  "T (T *dest, int pe)",    "atomic::fetch_inc"],
         ["shmem_{N}_inc",   "void (T *dest, int pe)", "atomic::inc"],
         ["shmem_{N}_fadd",  EXCHANGE,                 "atomic::fetch_add"],
         ["shmem_{N}_add",   WRITE,                    "atomic::add"],
-    ]).map(|family| family.over(&[OLD_AMO]));
-    let atomics = moving.chain(arithmetic).map(|family| family.on_default_context().generic());
-    let waits = rows(SINGLE_WAITS).map(|family| family.over(&[SHORTS]).generic()).chain([
-        Family::new("shmem_{N}_wait", "void (T *ivar, T cmp_value)", "wait::until_changed").over(&[OLD_INTEGERS]),
-    ]);
-    untyped.chain(atomics).chain(waits).map(Family::deprecated).collect()
+    ]).map(|family| family.over(counted));
+    moving.chain(arithmetic).map(|family| family.on_default_context().generic()).collect()
 }
 
 #[rustfmt::skip]
@@ -398,7 +404,9 @@ fn more_atomics() -> Vec<Family> {
     let arithmetic = rows(ARITHMETIC_ATOMICS).map(|family| family.over(&[NARROW, FLOATS]));
     moving
         .chain(arithmetic)
-        .map(|family| family.with_context().generic().extension())
+        .map(|family| family.with_context().generic())
+        .chain(old_atomics(&[NEWER_AMO], &[NEWER_AMO]))
+        .map(Family::extension)
         .collect()
 }
 

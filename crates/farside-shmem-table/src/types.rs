@@ -32,6 +32,7 @@ pub(crate) const OLD_FLOATS: Set = "float double longdouble";
 pub(crate) const OLD_SIZED: Set = "32 64";
 pub(crate) const SHORTS: Set = "short ushort";
 
+pub(crate) const NEWER_AMO: Set = "uint ulong ulonglong int32 int64 uint32 uint64 size ptrdiff";
 pub(crate) const NARROW: Set = "char schar short uchar ushort int8 int16 uint8 uint16";
 pub(crate) const MPC_SPELLINGS: Set =
     "int8_t int16_t int32_t int64_t uint8_t uint16_t uint32_t uint64_t size_t ptrdiff_t";

@@ -1,4 +1,4 @@
-/* The parts that need a `long double`, which Rust lacks. long_double.rs exports them. */
+/* The calls that pass a `long double` by value, which Rust cannot. long_double.rs exports them. */
 
 #include <shmem.h>
 #include <string.h>
@@ -52,20 +52,3 @@ long double farside_shmem_ctx_longdouble_g(shmem_ctx_t ctx, const long double *s
 {
     return get("shmem_ctx_longdouble_g", ctx, source, pe);
 }
-
-/* Folds `count` terms into as many totals, at any alignment. */
-#define REDUCTION(name, expression)                                          \
-    void farside_long_double_##name(char *totals, const char *terms, size_t count) \
-    {                                                                        \
-        for (size_t at = 0; at < count * sizeof(long double); at += sizeof(long double)) { \
-            long double a, b;                                                \
-            memcpy(&a, totals + at, sizeof a);                               \
-            memcpy(&b, terms + at, sizeof b);                                \
-            store(totals + at, expression);                                  \
-        }                                                                    \
-    }
-
-REDUCTION(sum, a + b)
-REDUCTION(product, a * b)
-REDUCTION(max, b > a ? b : a)
-REDUCTION(min, b < a ? b : a)

@@ -82,10 +82,3 @@ unsafe extern "C" fn get(
     // SAFETY: the entries' contract. `value` is a variable of the C file's.
     unsafe { value.write(rma::g(call, ctx, source, pe)) }
 }
-
-unsafe extern "C" {
-    pub fn farside_long_double_sum(totals: *mut u8, terms: *const u8, count: usize);
-    pub fn farside_long_double_product(totals: *mut u8, terms: *const u8, count: usize);
-    pub fn farside_long_double_max(totals: *mut u8, terms: *const u8, count: usize);
-    pub fn farside_long_double_min(totals: *mut u8, terms: *const u8, count: usize);
-}

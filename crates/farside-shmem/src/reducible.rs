@@ -1,9 +1,9 @@
 //! The core's reduction for each C element type.
-#![allow(unsafe_code)]
 
+use farside_core::datatype::{Op, Scalar};
 use farside_core::{Element, Operator, Reduction};
 
-use crate::long_double::{self, LongDouble};
+use crate::long_double::LongDouble;
 
 /// `float _Complex`.
 #[repr(C)]
@@ -39,20 +39,15 @@ fn built_in(element: Element, operator: Operator) -> Reduction<'static> {
 
 impl Reducible for LongDouble {
     fn reduction(operator: Operator) -> Reduction<'static> {
-        macro_rules! in_c {
-            ($function:ident) => {
-                &|totals: &mut [u8], terms: &[u8]| {
-                    let count = totals.len().min(terms.len()) / size_of::<Self>();
-                    // SAFETY: both slices hold `count` elements.
-                    unsafe { long_double::$function(totals.as_mut_ptr(), terms.as_ptr(), count) }
-                }
-            };
+        fn fold(op: Op, totals: &mut [u8], terms: &[u8]) {
+            op.kernel(Scalar::LongDouble)
+                .expect("the operator applies to the type")(totals, terms)
         }
         let combine: &dyn Fn(&mut [u8], &[u8]) = match operator {
-            Operator::Sum => in_c!(farside_long_double_sum),
-            Operator::Product => in_c!(farside_long_double_product),
-            Operator::Max => in_c!(farside_long_double_max),
-            Operator::Min => in_c!(farside_long_double_min),
+            Operator::Sum => &|totals, terms| fold(Op::Sum, totals, terms),
+            Operator::Product => &|totals, terms| fold(Op::Product, totals, terms),
+            Operator::Max => &|totals, terms| fold(Op::Max, totals, terms),
+            Operator::Min => &|totals, terms| fold(Op::Min, totals, terms),
             Operator::And | Operator::Or | Operator::Xor => {
                 unreachable!("long double has no bitwise operators")
             }

@@ -90,7 +90,12 @@ fn a_symmetric_size_that_cannot_be_had_is_named() {
         outcome.status != 0 && outcome.stderr.contains("SHMEM_SYMMETRIC_SIZE=\"lots\""),
         "{outcome}"
     );
-    asking("9t").failure(1, "SHMEM_SYMMETRIC_SIZE asks for 9895604649984 bytes");
+    let (outcome, message) = (
+        asking("9t"),
+        "SHMEM_SYMMETRIC_SIZE asks for 9895604649984 bytes",
+    );
+    outcome.failure(1, message);
+    assert_eq!(outcome.stderr.matches(message).count(), 1, "{outcome}");
 }
 
 #[test]
