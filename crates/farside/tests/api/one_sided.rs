@@ -187,9 +187,10 @@ fn memory_is_reused_only_once_every_pe_has_dropped_it() {
             drop(first);
         }
 
-        let mut again = world.array::<u64>(1000)?;
+        // It takes the room of both.
+        let mut again = world.array::<u64>(2000)?;
         assert_eq!(again.local(world).as_ptr(), place);
-        assert_eq!(again.local(world), [0; 1000]);
+        assert_eq!(again.local(world), [0; 2000]);
         again.free(world);
         world.locks(1)?.free(world);
         world.atomics::<u8>(1)?.free(world);
