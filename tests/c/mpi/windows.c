@@ -145,6 +145,16 @@ static void a_long_transfer_arrives_whole(void)
         CHECK(mine[i] == (i > 0) && copy[i] == (i > 0));
 }
 
+static void the_null_rank_means_the_first_part_even_out_of_reach(void)
+{
+    MPI_Aint bytes[2];
+    int unit;
+    long *parts[2];
+    MPI_Win_shared_query(win, 0, &bytes[0], &unit, &parts[0]);
+    MPI_Win_shared_query(win, MPI_PROC_NULL, &bytes[1], &unit, &parts[1]);
+    CHECK(bytes[0] == bytes[1] && parts[0] == parts[1]);
+}
+
 static void a_shared_window_is_one_array(void)
 {
     MPI_Comm node;
@@ -197,6 +207,8 @@ int main(void)
         a_target_that_computes_is_served();
         large_and_single_updates_lose_nothing();
         a_long_transfer_arrives_whole();
+        if (kind != DYNAMIC)
+            the_null_rank_means_the_first_part_even_out_of_reach();
         MPI_Win_free(&win);
     }
     MPI_Free_mem(given);

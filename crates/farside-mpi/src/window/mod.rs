@@ -169,7 +169,7 @@ pub fn win_shared_query(
     base: Address,
 ) -> Outcome {
     let window = window(win)?;
-    let is_empty = |&rank: &usize| window.shared_query(rank).is_ok_and(|part| part.1 == 0);
+    let is_empty = |&rank: &usize| window.len_of(rank) == Some(0);
     let rank = match rank {
         PROC_NULL => (0..window.team().size())
             .find(|rank| !is_empty(rank))
