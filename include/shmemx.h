@@ -55,6 +55,39 @@ int shmemx_exchange_clear_peers(shmemx_exchange_t x);
 /* Waits for no other PE. */
 void shmemx_exchange_destroy(shmemx_exchange_t x);
 
+/*
+ * Starting with no launcher
+ *
+ * Each shmemx_init_* stands in for shmem_init, and is collective. Every function here returns 0, or
+ * prints the cause and returns -1; the program may then try again.
+ */
+
+/* PE 0's address and a secret. Whoever has it can join the job. */
+typedef struct {
+    int32_t version;
+    char internal[60];
+} shmemx_uniqueid_t;
+
+/* PEM files for mutual TLS. The password and the revocation lists may be NULL. */
+typedef struct {
+    int off; /* If not 0, the rest is ignored, and anyone who can reach the address can join. */
+    const char *cert_file;
+    const char *key_file;
+    const char *key_password;
+    const char *ca_file;
+    const char *crl_file;
+} shmemx_tls_t;
+
+/* Must fill `all` with each PE's `size` bytes at `mine`, in order, and return 0. */
+typedef int (*shmemx_allgather_t)(const void *mine, void *all, size_t size, void *context);
+
+/* Call it on PE 0's host, and send the result to every PE. */
+int shmemx_get_uniqueid(shmemx_uniqueid_t *id);
+int shmemx_init_uniqueid(int pe, int npes, const shmemx_uniqueid_t *id);
+/* PE 0 listens at tcp://HOST:PORT or tcp6://[HOST]:PORT. */
+int shmemx_init_address(int pe, int npes, const char *address, const shmemx_tls_t *tls);
+int shmemx_init_allgather(int pe, int npes, shmemx_allgather_t allgather, void *context);
+
 #ifdef __cplusplus
 }
 #endif

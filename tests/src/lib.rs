@@ -100,6 +100,17 @@ pub fn scratch() -> TempDir {
         .unwrap()
 }
 
+/// The directory of what `tests/fixtures/make-certificates` makes, fresh for the tests called `name`.
+pub fn certificates(name: &str) -> PathBuf {
+    let directory = target().join("certificates").join(name);
+    if directory.exists() {
+        std::fs::remove_dir_all(&directory).unwrap();
+    }
+    std::fs::create_dir_all(&directory).unwrap();
+    run(command(repository().join("tests/fixtures/make-certificates")).arg(&directory)).success();
+    directory
+}
+
 /// The prefix of software that `cargo xtask test` provides, from a variable such as `TEST_MPICH`.
 pub fn provided(variable: &str) -> PathBuf {
     let prefix = env::var_os(variable);

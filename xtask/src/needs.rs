@@ -41,6 +41,7 @@ pub const FOR_TESTS: &[Package] = &[
     ("libpmix-dev", Script("pkg-config pmix")),
     ("make", Program("make")),
     ("openmpi-bin", Program("mpirun")),
+    ("openssl", Program("openssl")),
     ("pkg-config", Program("pkg-config")),
     ("python3-dev", Program("python3-config")),
     ("python3-venv", Script("python3 -c 'import ensurepip'")),

@@ -44,15 +44,28 @@ struct State {
     done: bool,
 }
 
-struct Link {
-    stream: Box<dyn Stream>,
+pub(crate) struct Link {
+    pub stream: Box<dyn Stream>,
     decoder: Decoder,
 }
 
 impl Client {
     /// Joins the store. Returns `None` if another process already is this PE.
     pub fn connect(job: &Job, library: &str, settings: &Settings) -> io::Result<Option<Self>> {
-        let (link, epoch) = reach(job, library, settings)?;
+        Self::new(reach(job, library, settings)?, job)
+    }
+
+    /// As [`Client::connect`], on a connection that is already open.
+    pub fn over(
+        link: Link,
+        job: &Job,
+        library: &str,
+        deadline: Option<Instant>,
+    ) -> io::Result<Option<Self>> {
+        Self::new(greet(link, job, library, deadline)?, job)
+    }
+
+    fn new((link, epoch): (Link, Option<u32>), job: &Job) -> io::Result<Option<Self>> {
         let Some(epoch) = epoch else {
             return Ok(None);
         };
@@ -115,6 +128,7 @@ impl Client {
             match self.receive() {
                 Ok(Reply::End { status, patience }) => break Ok((status, patience)),
                 Ok(Reply::Done) => break Err(ErrorKind::UnexpectedEof.into()),
+                Ok(Reply::Cause(line)) => sys::say(&line),
                 Ok(answer) => {
                     let mut state = lock(&self.state);
                     state.answer = Some(answer);
@@ -193,7 +207,7 @@ fn reach(job: &Job, library: &str, settings: &Settings) -> io::Result<(Link, Opt
             let limit = own.filter(|_| job.addresses.len() > 1).or(deadline);
             let greeted = address
                 .connect(patience, settings.peer_timeout)
-                .and_then(|stream| greet(stream, job, library, limit));
+                .and_then(|stream| greet(Link::new(stream), job, library, limit));
             let error = match greeted {
                 Ok(admitted) => return Ok(admitted),
                 Err(error) => error,
@@ -218,13 +232,11 @@ fn reach(job: &Job, library: &str, settings: &Settings) -> io::Result<(Link, Opt
 
 /// Each side proves that it knows the secret, without sending it.
 fn greet(
-    stream: Box<dyn Stream>,
+    mut link: Link,
     job: &Job,
     library: &str,
     deadline: Option<Instant>,
 ) -> io::Result<(Link, Option<u32>)> {
-    let decoder = Decoder::default();
-    let mut link = Link { stream, decoder };
     let Challenge { version, nonce } = link.receive_greeting(deadline)?;
     if version != VERSION {
         return Err(io::Error::other("it runs another version of farside"));
@@ -247,7 +259,12 @@ fn greet(
 }
 
 impl Link {
-    fn send(&mut self, message: &impl Serialize, deadline: Option<Instant>) -> io::Result<()> {
+    pub fn new(stream: Box<dyn Stream>) -> Self {
+        let decoder = Decoder::default();
+        Self { stream, decoder }
+    }
+
+    pub fn send(&mut self, message: &impl Serialize, deadline: Option<Instant>) -> io::Result<()> {
         let frame = frame::encode(message);
         let mut rest = &frame[..];
         loop {
@@ -278,7 +295,7 @@ impl Link {
         }
     }
 
-    fn try_receive<T: DeserializeOwned>(&mut self, limit: usize) -> io::Result<Option<T>> {
+    pub fn try_receive<T: DeserializeOwned>(&mut self, limit: usize) -> io::Result<Option<T>> {
         let mut bytes = [0; 8192];
         loop {
             match self.decoder.pop(limit) {

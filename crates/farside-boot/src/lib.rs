@@ -4,13 +4,14 @@
 //! PEs, finds those that share its [`Node`], and ends the process when the job ends.
 //!
 //! All of this runs over one connection to the job's [`store`], which `oshrun` hosts. Under another
-//! launcher PE 0 hosts it.
+//! launcher PE 0 hosts it, as it does for PEs that [`meet`] with none.
 
 mod client;
 mod error;
 mod foreign;
 pub mod frame;
 pub mod job;
+pub mod meet;
 mod node;
 mod secret;
 mod session;

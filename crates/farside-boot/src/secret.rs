@@ -37,6 +37,10 @@ impl Secret {
         Self(HMAC::mac(input, self.0))
     }
 
+    pub(crate) fn from_bytes(bytes: [u8; 32]) -> Self {
+        Self(bytes)
+    }
+
     pub(crate) fn bytes(&self) -> [u8; 32] {
         self.0
     }
@@ -45,6 +49,12 @@ impl Secret {
     pub(crate) fn matches(&self, proof: &[u8; 32]) -> bool {
         let differences = self.0.iter().zip(proof).map(|(a, b)| a ^ b);
         differences.fold(0, |all, bits| std::hint::black_box(all | bits)) == 0
+    }
+}
+
+impl Drop for Secret {
+    fn drop(&mut self) {
+        zeroize::Zeroize::zeroize(&mut self.0);
     }
 }
 

@@ -76,6 +76,8 @@ pub struct Session {
     pub(crate) timeout: Duration,
     local_ip: Option<IpAddr>,
     store: Option<Membership>,
+    /// The thread of a store that ends with this session.
+    pub(crate) host: Mutex<Option<JoinHandle<()>>>,
 }
 
 struct Membership {
@@ -101,6 +103,15 @@ impl Session {
         let Some(client) = Client::connect(job, library, settings).map_err(failed)? else {
             return Self::alone(settings);
         };
+        Self::with(client, job, library, settings)
+    }
+
+    pub(crate) fn with(
+        client: Client,
+        job: &Job,
+        library: &str,
+        settings: &Settings,
+    ) -> Result<Self, Error> {
         let client = Arc::new(client);
         *lock(&LATEST) = (std::process::id(), Arc::downgrade(&client));
         let watched = client.clone();
@@ -113,6 +124,7 @@ impl Session {
             virtual_node: job.virtual_node,
             timeout: settings.start_timeout,
             local_ip: job.local_ip.or(client.local_ip),
+            host: Mutex::default(),
             store: Some(Membership {
                 client,
                 watcher: Mutex::new(Some(watcher)),
@@ -130,6 +142,7 @@ impl Session {
             virtual_node: 0,
             timeout: settings.start_timeout,
             local_ip: Some(Ipv4Addr::LOCALHOST.into()),
+            host: Mutex::default(),
             store: None,
         })
     }
@@ -166,9 +179,24 @@ impl Session {
     /// Fails, naming `step` and the PEs, if some have ended or do not arrive within the start-up
     /// timeout.
     pub fn allgather(&self, step: &str, mine: &[u8]) -> Result<Vec<Vec<u8>>, Error> {
-        self.allgather_while(step, mine, &mut |answered, deadline| {
+        self.allgather_within(step, mine, self.timeout)
+    }
+
+    /// As [`Session::allgather`], with a timeout of its own.
+    pub fn allgather_within(
+        &self,
+        step: &str,
+        mine: &[u8],
+        timeout: Duration,
+    ) -> Result<Vec<Vec<u8>>, Error> {
+        self.gather(step, mine, timeout, &mut |answered, deadline| {
             client::wait(&answered, PollFlags::IN, deadline)
         })
+    }
+
+    /// Has [`Session::form_node`] give this PE a node of its own.
+    pub fn isolate(&mut self) {
+        self.virtual_node = self.rank as u32;
     }
 
     /// Collective: finds the PEs that can share memory with this one.
@@ -200,6 +228,15 @@ impl Session {
 
     /// Ends the session in good order, once no other PE needs this one.
     pub fn leave(&self) {
+        self.leave_within(self.timeout);
+    }
+
+    /// Ends the session after a failed start, in which some PE may be stuck.
+    pub fn abandon(&self) {
+        self.leave_within(Duration::from_secs(5));
+    }
+
+    fn leave_within(&self, timeout: Duration) {
         let Some(store) = self.membership() else {
             return;
         };
@@ -207,10 +244,11 @@ impl Session {
             return;
         };
         let last = store.hosts_store;
-        store.client.part(&Request::Leave { last }, self.timeout);
+        store.client.part(&Request::Leave { last }, timeout);
         store.client.hang_up();
         // It has nothing to report.
         let _ = watcher.join();
+        let _ = lock(&self.host).take().map(JoinHandle::join);
     }
 
     /// A gather during which `wait` serves other sockets, until the descriptor it is given is readable.
@@ -218,6 +256,16 @@ impl Session {
         &self,
         step: &str,
         mine: &[u8],
+        wait: &mut dyn FnMut(BorrowedFd, Option<Instant>) -> io::Result<()>,
+    ) -> Result<Vec<Vec<u8>>, Error> {
+        self.gather(step, mine, self.timeout, wait)
+    }
+
+    fn gather(
+        &self,
+        step: &str,
+        mine: &[u8],
+        timeout: Duration,
         wait: &mut dyn FnMut(BorrowedFd, Option<Instant>) -> io::Result<()>,
     ) -> Result<Vec<Vec<u8>>, Error> {
         if self.size == 1 {
@@ -237,9 +285,9 @@ impl Session {
         let request = Request::Gather {
             step: step.to_owned(),
             value: ByteBuf::from(mine),
-            timeout: self.timeout,
+            timeout,
         };
-        let deadline = sys::after(self.timeout.saturating_add(STORE_SLACK));
+        let deadline = sys::after(timeout.saturating_add(STORE_SLACK));
         let client = &store.client;
         client
             .send(&request, deadline)

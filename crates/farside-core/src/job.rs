@@ -2,6 +2,7 @@
 #![allow(unsafe_code)]
 
 use std::fmt::Display;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use farside_boot::Session;
@@ -9,7 +10,7 @@ use farside_boot::Session;
 use crate::{ErrorKind, Result};
 
 pub(crate) struct Job {
-    pub session: Session,
+    pub session: Arc<Session>,
     pub pe: usize,
     pub n_pes: usize,
     /// The node of each PE.

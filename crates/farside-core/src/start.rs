@@ -14,7 +14,7 @@ use crate::job::{Job, flush_c_streams};
 use crate::memory::globals::{self, Globals};
 use crate::memory::{Layout, NodeMemory, Symmetric, limits};
 use crate::team::{Members, Team};
-use crate::{Error, Result, Runtime, Settings, fork};
+use crate::{Engines, Error, Result, Runtime, Settings, fork};
 
 /// What an interface asks of its runtime.
 #[derive(Clone, Debug)]
@@ -37,10 +37,16 @@ impl Runtime {
         };
         let session = farside_boot::join(config.library, &config.settings)?;
         session.on_end(flush_c_streams);
-        Self::start_in(session, globals, config.settings)
+        Self::start_in(Arc::new(session), globals, config.settings, None)
     }
 
-    fn start_in(session: Session, globals: Globals, settings: Settings) -> Result<Arc<Self>> {
+    /// `engines` are those of PEs that met with no launcher.
+    pub(crate) fn start_in(
+        session: Arc<Session>,
+        globals: Globals,
+        settings: Settings,
+        engines: Option<Engines>,
+    ) -> Result<Arc<Self>> {
         let mut node = session.form_node()?;
         let job = Arc::new(Job {
             pe: session.rank(),
@@ -50,6 +56,7 @@ impl Runtime {
             forked: AtomicBool::new(false),
             session,
         });
+        engines.map_or(Ok(()), |engines| engines.check_reach(&job))?;
         let endpoint = job
             .spans_nodes()
             .then(|| open_endpoint(&job, &settings))
@@ -101,6 +108,10 @@ impl Runtime {
             engine.expose(region);
         }
         let progress = ProgressThreads::start(&engine)?;
+        if engines.is_some() {
+            // A PE that has failed lives on, and no wait from here on would notice.
+            job.session.allgather("create the heap", &[])?;
+        }
 
         let runtime = Arc::new(Self {
             world: Team::form(&engine, Team::WORLD_ID, Members::all(job.n_pes))?,

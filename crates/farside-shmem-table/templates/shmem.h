@@ -3,6 +3,10 @@
 #ifndef FARSIDE_SHMEM_H
 #define FARSIDE_SHMEM_H
 
+#ifdef FARSIDE_SHMEM_API_H
+#error "shmem_api.h and shmem.h give the same names different meanings: include only one in a file"
+#endif
+
 #include <stddef.h>
 #include <stdint.h>
 

@@ -13,6 +13,7 @@
 )]
 
 mod active_set;
+mod ascend;
 mod atomic;
 mod call;
 mod collective;
@@ -23,6 +24,7 @@ mod exports;
 mod handles;
 mod heap;
 mod long_double;
+mod meet;
 mod order;
 mod process;
 mod query;

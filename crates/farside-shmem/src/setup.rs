@@ -3,8 +3,8 @@
 
 use std::ffi::c_int;
 use std::ptr;
-use std::sync::atomic::AtomicPtr;
-use std::sync::atomic::Ordering::{Acquire, Release};
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicPtr, AtomicU64};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use farside_boot::sys::say;
@@ -19,7 +19,7 @@ static RUNTIME: AtomicPtr<Runtime> = AtomicPtr::new(ptr::null_mut());
 /// Owns the runtime. Its lock makes init and finalize take turns.
 static OPEN: Mutex<Option<Open>> = Mutex::new(None);
 /// This PE's number and the number of PEs, from the first init on.
-static PLACE: OnceLock<(c_int, c_int)> = OnceLock::new();
+static PLACE: Place = Place(AtomicU64::new(0));
 /// Set once the process is on its way out and its peers are gone or going.
 static EXIT: OnceLock<Exit> = OnceLock::new();
 
@@ -27,6 +27,22 @@ struct Open {
     _runtime: Arc<Runtime>,
     /// Inits that no finalize has matched yet.
     depth: usize,
+}
+
+/// Two numbers in one word, or 0. With no launcher, each init may give new ones.
+struct Place(AtomicU64);
+
+impl Place {
+    #[inline]
+    fn get(&self) -> Option<(c_int, c_int)> {
+        let both = self.0.load(Relaxed);
+        (both != 0).then_some((both as c_int, (both >> 32) as c_int))
+    }
+
+    /// True the first time.
+    fn set(&self, pe: usize, n_pes: usize) -> bool {
+        self.0.swap((n_pes as u64) << 32 | pe as u64, Relaxed) == 0
+    }
 }
 
 struct Exit {
@@ -44,7 +60,7 @@ pub fn runtime() -> Option<&'static Runtime> {
 /// This PE's number and the number of PEs. Programs often print them after finalize.
 #[inline]
 pub fn place(call: Call) -> (c_int, c_int) {
-    *PLACE.get().unwrap_or_else(|| called_outside(call))
+    PLACE.get().unwrap_or_else(|| called_outside(call))
 }
 
 /// Whether the process is exiting without its peers. Exit handlers then have nothing to clean up.
@@ -159,6 +175,14 @@ pub fn called_outside(call: Call) -> ! {
 }
 
 fn open(call: Call) -> Result<()> {
+    open_with(call, Runtime::start)
+}
+
+/// Counts an init, and calls `start` for the first.
+pub fn open_with<E: From<farside_boot::Error>>(
+    call: Call,
+    start: impl FnOnce(Config) -> Result<Arc<Runtime>, E>,
+) -> Result<(), E> {
     if is_exiting() {
         called_outside(call);
     }
@@ -168,16 +192,13 @@ fn open(call: Call) -> Result<()> {
         return Ok(());
     }
     let settings = Settings::from_env()?;
-    let runtime = Runtime::start(Config {
+    let runtime = start(Config {
         library: "shmem",
         settings,
         symmetric_globals: true,
     })?;
     RUNTIME.store(Arc::as_ptr(&runtime).cast_mut(), Release);
-    if PLACE
-        .set((runtime.pe() as c_int, runtime.n_pes() as c_int))
-        .is_ok()
-    {
+    if PLACE.set(runtime.pe(), runtime.n_pes()) {
         process::adopt(runtime.launched());
         introduce(&runtime);
     }

@@ -37,6 +37,8 @@ pub enum ErrorKind {
     ForeignSender,
     /// In an exchange, a table of peers names a rank that does not exist, or lacks one that is sent to.
     WrongPeers,
+    /// The PEs of a [`Meeting`](crate::meet::Meeting) could not form a job.
+    Start,
 }
 
 impl Error {

@@ -26,6 +26,7 @@
 //! | index one array across all PEs | [`global`] |
 //! | open a buffer of your own to peers | [`window`] |
 //! | send blocks to PEs that do not expect them | [`exchange`] |
+//! | start with no launcher | [`meet`] |
 //! | reduce, broadcast and gather | [`Team`], [`op`] |
 //!
 //! # Words used here
@@ -49,6 +50,7 @@ mod error;
 pub mod exchange;
 pub mod global;
 mod locks;
+pub mod meet;
 pub mod op;
 mod start;
 mod team;

@@ -33,10 +33,18 @@ static LAUNCHED: Mutex<Vec<Weak<Runtime>>> = Mutex::new(Vec::new());
 /// a launcher, a panic unwinds as usual and an `Err` becomes one.
 #[track_caller]
 pub fn run<R>(program: impl FnOnce(&World<'_>) -> Outcome<R>) -> R {
-    let runtime = start().unwrap_or_else(|error| {
+    let runtime = config().and_then(Runtime::start).unwrap_or_else(|error| {
         farside_boot::announce_failure(&format!("farside: {error}"));
         std::process::exit(1)
     });
+    run_in(runtime, program)
+}
+
+#[track_caller]
+pub(crate) fn run_in<R>(
+    runtime: Arc<Runtime>,
+    program: impl FnOnce(&World<'_>) -> Outcome<R>,
+) -> R {
     if runtime.launched() {
         end_job_on_panic(&runtime);
     }
@@ -54,8 +62,8 @@ pub fn run<R>(program: impl FnOnce(&World<'_>) -> Outcome<R>) -> R {
     value
 }
 
-fn start() -> farside_core::Result<Arc<Runtime>> {
-    Runtime::start(Config {
+pub(crate) fn config() -> farside_core::Result<Config> {
+    Ok(Config {
         library: "rust",
         settings: Settings::from_env()?,
         symmetric_globals: false,

@@ -1,4 +1,5 @@
 //! The tests that need root. `cargo xtask test` turns on the `root` feature that builds them.
 
+mod ascend;
 mod hosts;
 mod launchers;

@@ -18,8 +18,9 @@ fn the_library_exports_what_the_headers_declare_and_nothing_else() {
     let text = run(&mut preprocess).success().to_owned();
     let text = text.replace("__attribute__((__noreturn__))", "");
     let ours = &text[text.find("void shmem_init(").unwrap()..];
-    let declared: BTreeSet<&str> = ours
+    let mut declared: BTreeSet<&str> = ours
         .split(';')
+        .filter(|declaration| !declaration.contains("typedef"))
         .filter_map(|declaration| declaration.split_once('(')?.0.rsplit([' ', '*']).next())
         .collect();
 
@@ -35,6 +36,15 @@ fn the_library_exports_what_the_headers_declare_and_nothing_else() {
 
     let standard = declared.iter().filter(|name| !name.starts_with("shmemx_"));
     assert_eq!(standard.count(), 2 * farside_shmem_table::functions().len());
+    let header = prefix().join("include/shmem_api.h");
+    let ascend = run(command("cc").args(["-E", "-P", "-std=c99"]).arg(header));
+    let ascend = ascend
+        .success()
+        .replace("__attribute__((__noreturn__))", "");
+    // What is defined in line has no symbol.
+    let declarations = ascend.split([';', '}']).filter(|d| !d.contains("static"));
+    let names = declarations.filter_map(|d| d.split_once('(')?.0.rsplit([' ', '*']).next());
+    declared.extend(names.filter(|name| name.starts_with("shmem")));
     let odd: Vec<_> = declared.symmetric_difference(&exported).collect();
     assert!(odd.is_empty(), "only declared, or only exported: {odd:?}");
 }

@@ -2,6 +2,7 @@
 
 mod contender;
 mod exchange;
+mod overlap;
 mod report;
 mod rust;
 mod shmem;
@@ -25,7 +26,7 @@ const SUITES: &[Suite] = &[shmem::ONE_NODE, shmem::TCP, windows::ONE_NODE, windo
 #[derive(clap::Args)]
 pub struct Options {
     /// The suites to run; all by default
-    #[arg(value_parser = clap::builder::PossibleValuesParser::new(SUITES.iter().map(|suite| suite.name).chain(exchange::TABLES.map(|table| table.0)).chain([rust::NAME])))]
+    #[arg(value_parser = clap::builder::PossibleValuesParser::new(SUITES.iter().map(|suite| suite.name).chain(exchange::TABLES.map(|table| table.0)).chain([rust::NAME, overlap::NAME])))]
     suites: Vec<String>,
     /// How many times to launch each program; a row shows the best
     #[arg(long, default_value_t = 6, value_parser = clap::value_parser!(u32).range(1..))]
@@ -66,6 +67,9 @@ pub fn bench(options: &Options) -> Result<()> {
     }
     if is_wanted(rust::NAME) {
         rust::run(&contenders[0], &prefix, &programs, options.launches)?;
+    }
+    if is_wanted(overlap::NAME) {
+        overlap::run(&prefix, &programs, options.launches)?;
     }
     Ok(())
 }

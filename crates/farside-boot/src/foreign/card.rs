@@ -126,6 +126,12 @@ pub fn read_found(text: &str) -> Option<(Place, Card)> {
     Some((place, Card::from_text(fields.next()?)?)).filter(|_| place.rank < place.size)
 }
 
+/// Each address on a working interface, after the interface's name.
+pub fn addresses_by_interface() -> io::Result<Vec<(String, IpAddr)>> {
+    let all = interfaces()?.into_iter();
+    Ok(all.map(|(name, network)| (name, network.ip)).collect())
+}
+
 /// The name and network of each address on a working interface.
 fn interfaces() -> io::Result<Vec<(String, Network)>> {
     const WORKING: u32 = (libc::IFF_UP | libc::IFF_RUNNING) as u32;

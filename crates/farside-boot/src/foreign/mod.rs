@@ -21,6 +21,7 @@ use crate::client::lock;
 use crate::job::{Host, Job};
 use crate::store::{self, Address, Listener};
 use crate::{Error, ErrorKind, Secret, Settings, sys};
+pub(crate) use card::addresses_by_interface;
 use card::{Card, Network};
 use detect::Start;
 pub(crate) use farewell::{before_announced_exit, before_forced_exit};

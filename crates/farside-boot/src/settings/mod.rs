@@ -39,6 +39,12 @@ pub struct Settings {
     pub interface: Option<String>,
     /// `FARSIDE_STRICT_REGISTRATION`.
     pub strict_registration: bool,
+    /// `SHMEM_UID_SESSION_ID`.
+    pub id_address: Option<String>,
+    /// `SHMEM_UID_SOCK_IFNAM`.
+    pub id_interface: Option<String>,
+    /// `SHMEM_LOG_LEVEL`.
+    pub log_level: Option<String>,
     /// `AMPI_RDMA_THRESHOLD`, in bytes.
     pub rdma_threshold: Option<usize>,
     /// `AMPI_SMP_RDMA_THRESHOLD`, in bytes.
@@ -154,6 +160,25 @@ pub const TABLE: &[Setting] = &[
         parser: Parser::Switch(|s| &mut s.strict_registration),
     },
     Setting {
+        name: "SHMEM_UID_SESSION_ID",
+        default: "none",
+        help: "The IP:PORT or [IP]:PORT that a new unique ID names. Port 0 picks a free one.",
+        parser: Parser::Text(|s| &mut s.id_address),
+    },
+    Setting {
+        name: "SHMEM_UID_SOCK_IFNAM",
+        default: "all but loopback",
+        help: "The interfaces that a new unique ID names, as PREFIX:inet4 or PREFIX:inet6.",
+        parser: Parser::Text(|s| &mut s.id_interface),
+    },
+    Setting {
+        name: "SHMEM_LOG_LEVEL",
+        default: "WARN",
+        help: "What the calls of shmem_api.h log: DEBUG, INFO, WARN, ERROR or FATAL. It overrides \
+               shmem_set_log_level.",
+        parser: Parser::Text(|s| &mut s.log_level),
+    },
+    Setting {
         name: "AMPI_RDMA_THRESHOLD",
         default: "32768",
         help: "From this many bytes, a contiguous put or get between nodes moves with no staging \
@@ -209,6 +234,9 @@ impl Default for Settings {
             provider: None,
             interface: None,
             strict_registration: false,
+            id_address: None,
+            id_interface: None,
+            log_level: None,
             rdma_threshold: None,
             smp_rdma_threshold: None,
             exchange_cache: true,

@@ -84,4 +84,6 @@ pub(crate) enum Reply {
         status: i32,
         patience: Duration,
     },
+    /// Why the job is about to end, for the PE to show.
+    Cause(String),
 }

@@ -147,6 +147,11 @@ impl Store {
         self.pes.get(rank).is_some_and(|pe| pe.exiting)
     }
 
+    /// Whether every PE has joined, and none has left.
+    pub(crate) fn has_all(&self) -> bool {
+        self.pes.iter().all(|pe| pe.open > 0)
+    }
+
     /// When [`Store::tick`] must next be called.
     pub fn deadline(&self) -> Option<Instant> {
         let live = self.sessions.values().filter(|_| self.end.is_none());

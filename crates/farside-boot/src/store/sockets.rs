@@ -112,6 +112,15 @@ impl Sockets {
         }
     }
 
+    /// Frees the listeners' addresses, even if a forked child has copies of the sockets.
+    pub(crate) fn stop_listening(&mut self) {
+        for listener in self.listeners.drain(..) {
+            // Neither can fail on a registered socket that listens.
+            let _ = epoll::delete(&self.epoll, &listener);
+            let _ = rustix::net::shutdown(&listener, rustix::net::Shutdown::Both);
+        }
+    }
+
     /// Keeps this connection however many others arrive.
     pub fn admit(&mut self, id: ConnectionId) {
         self.strangers.remove(&id);
@@ -169,7 +178,15 @@ impl Sockets {
         let mut bytes = Vec::new();
         let result = (&mut connection.stream)
             .take(64 << 10)
-            .read_to_end(&mut bytes);
+            .read_to_end(&mut bytes)
+            .and_then(|count| {
+                // No event would announce what the stream has already taken from its socket.
+                let held = connection.stream.buffered() as u64;
+                Ok(count
+                    + (&mut connection.stream)
+                        .take(held)
+                        .read_to_end(&mut bytes)?)
+            });
         let closed = match result {
             Ok(count) => count == 0,
             Err(error) => error.kind() != ErrorKind::WouldBlock,

@@ -22,6 +22,11 @@ pub trait Stream: Read + Write + AsFd + Send {
     fn local_ip(&self) -> Option<IpAddr> {
         None
     }
+
+    /// How many bytes it can give without reading from its descriptor.
+    fn buffered(&mut self) -> usize {
+        0
+    }
 }
 
 impl Stream for UnixStream {}
@@ -84,6 +89,18 @@ pub struct Listener(Kind);
 enum Kind {
     Unix(UnixListener),
     Tcp(TcpListener, Duration),
+    Wrapping(Box<Listener>, Box<dyn Wrap>),
+}
+
+/// Turns an accepted stream into another.
+pub(crate) trait Wrap: Fn(Box<dyn Stream>) -> io::Result<Box<dyn Stream>> + Send {}
+
+impl<F: Fn(Box<dyn Stream>) -> io::Result<Box<dyn Stream>> + Send> Wrap for F {}
+
+impl fmt::Debug for dyn Wrap {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Wrap")
+    }
 }
 
 impl Listener {
@@ -103,6 +120,11 @@ impl Listener {
         Ok(Self(Kind::Tcp(listener, peer_timeout)))
     }
 
+    /// Passes each accepted stream through `wrap`.
+    pub(crate) fn wrapping(self, wrap: impl Wrap + 'static) -> Self {
+        Self(Kind::Wrapping(Box::new(self), Box::new(wrap)))
+    }
+
     pub(super) fn accept(&self) -> io::Result<Box<dyn Stream>> {
         match &self.0 {
             Kind::Unix(listener) => {
@@ -111,6 +133,7 @@ impl Listener {
                 Ok(Box::new(stream))
             }
             Kind::Tcp(listener, peer_timeout) => watched(listener.accept()?.0, *peer_timeout),
+            Kind::Wrapping(listener, wrap) => wrap(listener.accept()?),
         }
     }
 }
@@ -120,6 +143,7 @@ impl AsFd for Listener {
         match &self.0 {
             Kind::Unix(listener) => listener.as_fd(),
             Kind::Tcp(listener, _) => listener.as_fd(),
+            Kind::Wrapping(listener, _) => listener.as_fd(),
         }
     }
 }

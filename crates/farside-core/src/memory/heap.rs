@@ -38,6 +38,16 @@ impl Runtime {
         Ok(())
     }
 
+    /// As [`Self::free`], but local. No PE may still use this PE's copy of the block, and all must
+    /// free it before the next allocation.
+    pub fn free_without_barrier(&self, address: *mut u8) -> Result<()> {
+        let mut heap = self.lock_heap()?;
+        let block = self.block_at(&heap, address)?;
+        self.quiet();
+        heap.free(block);
+        Ok(())
+    }
+
     /// Resizes the block that holds `address`, keeping its contents, between two barriers.
     /// Collective over the world. On failure the block stays as it was.
     pub fn reallocate(&self, address: *mut u8, size: usize) -> Result<*mut u8> {

@@ -2,6 +2,7 @@
 //! mapped here, and otherwise leaves through the channel.
 
 mod atomic;
+mod copier;
 pub mod copy;
 mod order;
 mod resolved;
@@ -10,6 +11,7 @@ mod transfer;
 
 pub use atomic::{Atomic, Word};
 pub(crate) use atomic::{RawAtomic, load_word};
+pub use copier::Copier;
 pub use resolved::Resolved;
 pub use strided::Strides;
 

@@ -6,6 +6,7 @@ mod exchange;
 mod failures;
 mod global;
 mod launcher;
+mod meet;
 mod misuse;
 mod one_sided;
 mod windows;

@@ -1,0 +1,86 @@
+//! The heap, which holds exactly `local_mem_size` bytes.
+
+use std::collections::HashMap;
+use std::ffi::{c_int, c_void};
+use std::ptr::null_mut;
+
+use super::{Code, Library, lock, or};
+
+const UNIT: usize = 16;
+
+/// What is left of `local_mem_size`, and what each block took of it.
+pub struct Budget {
+    left: usize,
+    blocks: HashMap<usize, usize>,
+}
+
+impl Budget {
+    pub fn new(size: usize) -> Self {
+        Self {
+            left: size.next_multiple_of(UNIT),
+            blocks: HashMap::new(),
+        }
+    }
+}
+
+fn allocate(call: &str, size: usize, alignment: usize, zeroed: bool) -> *mut c_void {
+    or(null_mut(), call, |library| {
+        if size == 0 {
+            return Ok(null_mut());
+        }
+        if !alignment.is_power_of_two() {
+            let cause = format!("the alignment {alignment} is not a power of two");
+            return Err(Code::InvalidParam.because(cause));
+        }
+        let mut budget = lock(&library.budget);
+        if size > budget.left {
+            let left = budget.left;
+            let cause = format!("{size} bytes do not fit the {left} that local_mem_size has left");
+            return Err(Code::InvalidValue.because(cause));
+        }
+        library.complete_copies();
+        let block = library
+            .runtime
+            .allocate(size, alignment.max(UNIT), zeroed)?;
+        let taken = size.next_multiple_of(UNIT);
+        budget.left -= taken;
+        budget.blocks.insert(block as usize, taken);
+        Ok(block.cast())
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn shmem_api_malloc(size: usize) -> *mut c_void {
+    allocate("shmem_malloc", size, UNIT, false)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn shmem_api_calloc(count: usize, size: usize) -> *mut c_void {
+    allocate("shmem_calloc", count.saturating_mul(size), UNIT, true)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn shmem_api_align(alignment: usize, size: usize) -> *mut c_void {
+    allocate("shmem_align", size, alignment, false)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn shmem_api_free(block: *mut c_void) {
+    if block.is_null() {
+        return;
+    }
+    or((), "shmem_free", |library| {
+        let mut budget = lock(&library.budget);
+        let taken = budget.blocks.remove(&(block as usize));
+        let unknown = || Code::InvalidParam.because(format!("{block:p} is no allocated block"));
+        budget.left += taken.ok_or_else(unknown)?;
+        library.complete_copies();
+        Ok(library.runtime.free_without_barrier(block.cast())?)
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn shmem_api_ptr(address: *const c_void, pe: c_int) -> *mut c_void {
+    let pointer = Library::get().and_then(|l| l.runtime.pointer(address.cast(), pe as usize));
+    pointer.unwrap_or_default().cast()
+}

@@ -1,0 +1,240 @@
+//! Puts, gets and 32-bit signals.
+
+use std::ffi::c_int;
+use std::ptr::NonNull;
+
+use farside_core::{Atomic, Comparison, Strides};
+
+use super::{Code, Library, Outcome, given, or};
+use crate::call::Refusal;
+use crate::constants::{CMP_EQ, CMP_GE, CMP_GT, CMP_LE, CMP_LT, CMP_NE, SIGNAL_ADD, SIGNAL_SET};
+use crate::rma::Blocks;
+
+/// `non_contiguous_copy_param`, in elements.
+#[repr(C)]
+struct Rows {
+    repeat: u32,
+    length: u32,
+    source_stride: u32,
+    dest_stride: u32,
+}
+
+/// One put or get.
+struct Transfer {
+    dest: *mut u8,
+    source: *const u8,
+    strides: Strides,
+    /// Only after a contiguous put.
+    signal: Option<(*mut i32, Atomic<i32>)>,
+    pe: usize,
+    /// Whether the local buffer may stay in use until the transfer is completed.
+    nbi: bool,
+}
+
+impl Transfer {
+    #[inline(always)]
+    unsafe fn put(self, library: &Library) -> Outcome {
+        let Self {
+            dest,
+            source,
+            strides,
+            signal,
+            pe,
+            nbi,
+        } = self;
+        let (runtime, len) = (&library.runtime, strides.bytes());
+        check_local("src", source, len)?;
+        // SAFETY: the entries' contract.
+        unsafe {
+            if let Some(copier) = library.copier.as_ref().filter(|_| nbi)
+                && copier.put(dest, source, strides, signal, pe)?
+            {
+                return Ok(());
+            }
+            Ok(match signal {
+                Some((word, update)) => runtime.put_signal(dest, source, len, word, update, pe),
+                None if strides.count != 1 => runtime.put_strided(dest, source, strides, pe),
+                None if nbi => runtime.put_nbi(dest, source, len, pe),
+                None => runtime.put(dest, source, len, pe),
+            }?)
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn get(self, library: &Library) -> Outcome {
+        let Self {
+            dest,
+            source,
+            strides,
+            pe,
+            nbi,
+            ..
+        } = self;
+        let (runtime, len) = (&library.runtime, strides.bytes());
+        check_local("dst", dest, len)?;
+        let copier = library.copier.as_ref().filter(|_| nbi);
+        // SAFETY: the entries' contract.
+        unsafe {
+            Ok(match copier {
+                Some(copier) if copier.get(dest, source, strides, pe) => Ok(()),
+                _ if strides.count != 1 => runtime.get_strided(dest, source, strides, pe),
+                _ if nbi => runtime.get_nbi(dest, source, len, pe),
+                _ => runtime.get(dest, source, len, pe),
+            }?)
+        }
+    }
+}
+
+#[inline(always)]
+fn check_local(name: &str, buffer: *const u8, len: usize) -> Outcome {
+    match len {
+        0 => Ok(()),
+        _ => given(name, NonNull::new(buffer.cast_mut())).map(drop),
+    }
+}
+
+#[inline(always)]
+fn contiguous(count: usize, element: usize) -> Outcome<Strides> {
+    let len = crate::call::bytes(count, element).map_err(invalid)?;
+    Ok(Strides::contiguous(len))
+}
+
+fn in_rows(rows: Option<&Rows>, element: usize) -> Outcome<Strides> {
+    let rows = given("params", rows)?;
+    let Rows {
+        length,
+        source_stride,
+        dest_stride,
+        ..
+    } = *rows;
+    if source_stride.min(dest_stride) < length {
+        return Err(Code::InvalidParam.because(format!(
+            "src_ld is {source_stride} and dst_ld {dest_stride}; both must be at least {length}"
+        )));
+    }
+    let blocks = Blocks {
+        element,
+        block: length as usize,
+        count: rows.repeat as usize,
+        dst: dest_stride as isize,
+        sst: source_stride as isize,
+    };
+    blocks.in_bytes().map_err(invalid)
+}
+
+fn invalid(refusal: Refusal) -> super::Failure {
+    Code::InvalidParam.because(refusal)
+}
+
+#[inline(always)]
+fn update(operator: c_int, value: i32) -> Outcome<Atomic<i32>> {
+    match operator {
+        SIGNAL_SET => Ok(Atomic::Set(value)),
+        SIGNAL_ADD => Ok(Atomic::Add(value)),
+        _ => Err(Code::InvalidParam.because(format!(
+            "sig_op is {operator}, not SHMEM_SIGNAL_SET or SHMEM_SIGNAL_ADD"
+        ))),
+    }
+}
+
+/// Exports a transfer, blocking and not, as `$prefix` and the pieces of `$name`. Programs know
+/// it by the prefix `$shown`.
+macro_rules! transfer {
+    (@one $nbi:literal, $suffix:literal, $prefix:literal as $shown:literal, [$($name:literal)*], $method:ident,
+     ($($parameter:ident: $kind:ty),*), $strides:expr, $signal:expr) => {
+        const _: () = {
+            #[unsafe(export_name = concat!($prefix, $($name,)* $suffix))]
+            unsafe extern "C" fn export(dest: *mut u8, source: *const u8, $($parameter: $kind,)* pe: c_int) {
+                or((), concat!($shown, $($name,)* $suffix), |library| {
+                    let (strides, signal) = ($strides?, $signal);
+                    let transfer = Transfer { dest, source, strides, signal, pe: pe as usize, nbi: $nbi };
+                    // SAFETY: the entries' contract.
+                    unsafe { transfer.$method(library) }
+                })
+            }
+        };
+    };
+    ($($all:tt)*) => {
+        transfer!(@one false, "", $($all)*);
+        transfer!(@one true, "_nbi", $($all)*);
+    };
+}
+
+/// The contiguous transfers of elements of `$size` bytes.
+macro_rules! transfers {
+    ($prefix:literal, [$($put:literal)*], $get:tt, $size:expr) => {
+        transfer!($prefix as "shmem_", [$($put)*], put, (count: usize), contiguous(count, $size), None);
+        transfer!($prefix as "shmem_", $get, get, (count: usize), contiguous(count, $size), None);
+        transfer!($prefix as "shmem_", [$($put)* "_signal"], put,
+            (count: usize, word: *mut i32, value: i32, operator: c_int),
+            contiguous(count, $size), Some((word, update(operator, value)?)));
+    };
+}
+
+macro_rules! typed {
+    ($($name:literal $kind:ty),*) => {$(
+        transfers!("shmem_", ["put_" $name "_mem"], ["get_" $name "_mem"], size_of::<$kind>());
+        transfer!("shmemx_" as "shmemx_", ["put_" $name "_mem_2d"], put, (rows: Option<&Rows>), in_rows(rows, size_of::<$kind>()), None);
+        transfer!("shmemx_" as "shmemx_", ["get_" $name "_mem_2d"], get, (rows: Option<&Rows>), in_rows(rows, size_of::<$kind>()), None);
+        const _: () = {
+            #[unsafe(export_name = concat!("shmem_api_", $name, "_p"))]
+            unsafe extern "C" fn p(dest: *mut $kind, value: $kind, pe: c_int) {
+                or((), concat!("shmem_", $name, "_p"), |library| {
+                    // SAFETY: the entries' contract.
+                    Ok(unsafe { library.runtime.put_value(dest, value, pe as usize) }?)
+                })
+            }
+
+            #[unsafe(export_name = concat!("shmem_api_", $name, "_g"))]
+            unsafe extern "C" fn g(source: *const $kind, pe: c_int) -> $kind {
+                or(<$kind>::default(), concat!("shmem_", $name, "_g"), |library| {
+                    // SAFETY: the entries' contract.
+                    Ok(unsafe { library.runtime.get_value(source, pe as usize) }?)
+                })
+            }
+        };
+    )*};
+}
+
+transfers!("shmem_api_", ["putmem"], ["getmem"], 1);
+typed! {
+    "float" f32, "double" f64, "char" std::ffi::c_char,
+    "int8" i8, "int16" i16, "int32" i32, "int64" i64,
+    "uint8" u8, "uint16" u16, "uint32" u32, "uint64" u64
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn shmem_api_signal_wait_until(word: *const i32, cmp: c_int, value: i32) -> i32 {
+    or(0, "shmem_signal_wait_until", |library| {
+        given("sig_addr", NonNull::new(word.cast_mut()))?;
+        let comparison = match cmp {
+            CMP_EQ => Comparison::Equal,
+            CMP_NE => Comparison::NotEqual,
+            CMP_GT => Comparison::Greater,
+            CMP_GE => Comparison::GreaterOrEqual,
+            CMP_LT => Comparison::Less,
+            CMP_LE => Comparison::LessOrEqual,
+            _ => return Err(Code::InvalidParam.because(format!("cmp is {cmp}, not a SHMEM_CMP_*"))),
+        };
+        // SAFETY: the entries' contract.
+        Ok(unsafe { library.runtime.wait_until(word, comparison, value) }?)
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn shmem_api_quiet() {
+    or((), "shmem_quiet", |library| {
+        library.complete_copies();
+        library.runtime.quiet();
+        Ok(())
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn shmem_api_fence() {
+    or((), "shmem_fence", |library| {
+        library.complete_copies();
+        library.runtime.fence();
+        Ok(())
+    })
+}
