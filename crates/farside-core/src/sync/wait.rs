@@ -1,5 +1,6 @@
 //! The one way to wait: spin, then yield, then sleep for growing spans.
 
+use std::cell::Cell;
 use std::time::{Duration, Instant};
 
 use super::Bell;
@@ -13,6 +14,10 @@ const POLLING_SPINS: u32 = 100;
 const YIELDING: Duration = Duration::from_millis(4);
 /// With more PEs than cores, each yield lets the others take a turn.
 const CROWDED_YIELDS: u32 = 48;
+/// A yield that takes this long went to a process that computes, and cost a whole time slice. A
+/// sleeper gets its core back at once, so the next waits sleep instead.
+const COSTLY_YIELD: Duration = Duration::from_millis(1);
+const NO_YIELDS_FOR: Duration = Duration::from_millis(30);
 /// A plain store wakes nobody, so a nap is late by at most this share of the wait so far.
 const LATENESS: u32 = 16;
 const SHORTEST_NAP: Duration = Duration::from_micros(20);
@@ -86,13 +91,13 @@ impl Engine {
                 std::hint::spin_loop();
                 continue;
             }
-            let waited = began.get_or_insert_with(Instant::now).elapsed();
-            if if self.crowded {
-                turns < CROWDED_YIELDS
-            } else {
-                waited < YIELDING
-            } {
-                std::thread::yield_now();
+            let now = Instant::now();
+            let waited = now - *began.get_or_insert(now);
+            let is_young = match self.crowded {
+                true => turns < CROWDED_YIELDS,
+                false => waited < YIELDING,
+            };
+            if is_young && yield_if_cheap(now) {
                 continue;
             }
             if self.nap(bell, waited, ready) {
@@ -108,9 +113,26 @@ impl Engine {
         } else {
             LONGEST_NAP
         };
-        let span = (waited / LATENESS).clamp(SHORTEST_NAP, longest);
+        let span = match bell {
+            Some(_) => longest,
+            None => (waited / LATENESS).clamp(SHORTEST_NAP, longest),
+        };
         self.hand_over();
         let bell = bell.unwrap_or(&self.node.my_desk().bell);
         bell.sleep(span, || ready().then_some(())).is_some()
     }
+}
+
+/// Yields, unless a recent yield was costly.
+fn yield_if_cheap(now: Instant) -> bool {
+    thread_local!(static BARRED_UNTIL: Cell<Option<Instant>> = const { Cell::new(None) });
+    if BARRED_UNTIL.get().is_some_and(|until| now < until) {
+        return false;
+    }
+    std::thread::yield_now();
+    let cost = now.elapsed();
+    if cost > COSTLY_YIELD {
+        BARRED_UNTIL.set(Some(now + cost + NO_YIELDS_FOR));
+    }
+    true
 }
