@@ -4,7 +4,7 @@
 //! *entry* in one of the modules here, which checks them, converts them and calls the core. If the
 //! entry returns a fault, the export raises it on the right error handler.
 //!
-//! Pointer arguments become the types in [`argument`] at the border, where the one promise of the
+//! Pointer arguments become the types in `argument` at the border, where the one promise of the
 //! C caller is taken on trust: a pointer that is not null is valid for what the standard says the
 //! call does with it. So entries are safe functions, though only an export may call one.
 
