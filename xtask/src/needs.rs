@@ -36,7 +36,7 @@ pub const FOR_TESTS: &[Package] = &[
     ("libfabric-dev", Header("rdma/fabric.h")),
     (
         "libopenmpi-dev",
-        Script("echo '#include <mpi.h>' | mpicc -E -"),
+        Script("echo '#include <mpi.h>' | mpicc -x c -E -"),
     ),
     ("libpmix-dev", Script("pkg-config pmix")),
     ("make", Program("make")),
