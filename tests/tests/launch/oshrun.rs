@@ -331,3 +331,11 @@ fn info_shows_the_paths_the_network_and_the_settings() {
     }
     shell("FARSIDE_HUGE_PAGES=maybe farside info").failure(1, "expected on or off");
 }
+
+#[test]
+fn a_failure_is_reported_on_a_line_of_its_own_where_both_streams_meet() {
+    let outcome = shell("oshrun -n 1 sh -c 'printf unfinished; exit 3' 2>&1");
+    let lines: Vec<&str> = outcome.stdout.lines().collect();
+    assert_eq!(lines[0], "unfinished", "{outcome}");
+    assert!(lines[1].starts_with("farside: PE 0"), "{outcome}");
+}

@@ -31,6 +31,8 @@ pub struct Console {
     partial: BTreeMap<(usize, Channel), (Vec<u8>, Instant)>,
     /// The PE whose unfinished line each channel ends with.
     open_line: [Option<usize>; 2],
+    /// Both channels lead to one place, where a line left open on one is open on the other.
+    merged: bool,
     queue: mpsc::Sender<(Channel, Vec<u8>)>,
     shared: Arc<Shared>,
     writer: JoinHandle<()>,
@@ -52,12 +54,14 @@ impl Console {
         });
         let (queue, chunks) = mpsc::channel();
         let theirs = shared.clone();
+        let identity = |fd| rustix::fs::fstat(fd).map(|stat| (stat.st_dev, stat.st_ino));
         Ok(Self {
             size,
             tag,
             terminal: [io::stdout().is_terminal(), io::stderr().is_terminal()],
             partial: BTreeMap::new(),
             open_line: [None; 2],
+            merged: identity(rustix::stdio::stdout()) == identity(rustix::stdio::stderr()),
             queue,
             shared,
             writer: sys::spawn_quiet("output", move || theirs.write_all(chunks))?,
@@ -143,7 +147,8 @@ impl Console {
             return;
         };
         let open = (last != b'\n').then_some(rank);
-        let before = std::mem::replace(&mut self.open_line[channel as usize], open);
+        let place = if self.merged { 0 } else { channel as usize };
+        let before = std::mem::replace(&mut self.open_line[place], open);
         if self.tag && rank < self.size {
             let tag = format!("[{rank}] ");
             let mut tagged = Vec::new();
