@@ -265,6 +265,8 @@ mod tests {
     const TOKEN: [u8; 16] = [9; 16];
     const GUARD: usize = 32;
     const WORDS: usize = 16;
+    /// The ID of the first region added. The one before it would share the symmetric region's slot.
+    const ADDED: u32 = Engine::FIRST_REGION + 1;
 
     /// Serves `frames` on a region between two guards, and returns the region if all applied.
     fn serve(frames: &[Vec<u8>]) -> Option<Vec<u64>> {
@@ -284,14 +286,13 @@ mod tests {
         };
         // SAFETY: the part outlives every use of the guard in this turn.
         unsafe { guard.lock().set_parts(&part, 1) };
-        board
-            .exposed
-            .add(Exposed::guarded(start..start + 8 * WORDS, guard, false));
-        board.exposed.add(Exposed::guarded(
-            start - 8 * GUARD..start + 8 * (WORDS + GUARD),
-            guard,
-            true,
-        ));
+        let whole = Exposed::guarded(start..start + 8 * WORDS, guard, false);
+        let in_parts =
+            Exposed::guarded(start - 8 * GUARD..start + 8 * (WORDS + GUARD), guard, true);
+        assert_eq!(
+            [whole, in_parts].map(|region| board.exposed.add(region)),
+            [ADDED, ADDED + 1]
+        );
         board.peer(1).await_reply(Awaited {
             dest: reply.as_mut_ptr() as usize + 8,
             strides: Strides::contiguous(8),
@@ -351,7 +352,7 @@ mod tests {
     fn a_region_that_is_not_symmetric_refuses_without_ending_the_job() {
         let put_in = |region: u32, offset| {
             let mut record = put(offset, 5);
-            record[4..8].copy_from_slice(&(Engine::FIRST_REGION + region).to_le_bytes());
+            record[4..8].copy_from_slice(&(ADDED + region).to_le_bytes());
             record
         };
         let records = [
