@@ -3,7 +3,7 @@
 use std::io::{self, ErrorKind, Read, Write};
 use std::net::IpAddr;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, mpsc};
+use std::sync::{Arc, Condvar, Mutex, mpsc};
 use std::time::{Duration, Instant};
 
 use rustix::event::{EventfdFlags, PollFd, PollFlags, eventfd};
@@ -16,6 +16,7 @@ use crate::store::message::{
     Challenge, Claim, Hello, MAX_GREETING, MAX_REPLY, Reply, Request, VERSION, Welcome,
 };
 use crate::store::{Address, Ending, GRACE, Stream};
+pub(crate) use crate::sys::lock;
 use crate::{Settings, sys};
 
 /// An admitted connection.
@@ -159,7 +160,7 @@ impl Client {
         });
         run_hooks(state.hooks.clone(), patience);
         crate::foreign::before_forced_exit(patience);
-        sys::exit_now(status)
+        crate::process::exit_now(status)
     }
 
     fn receive(&self) -> io::Result<Reply> {
@@ -320,8 +321,4 @@ pub(crate) fn wait(fd: &impl AsFd, until: PollFlags, deadline: Option<Instant>) 
     }
     let text = "no answer in time (FARSIDE_START_TIMEOUT)";
     Err(io::Error::new(ErrorKind::TimedOut, text))
-}
-
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

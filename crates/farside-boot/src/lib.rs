@@ -13,6 +13,7 @@ pub mod frame;
 pub mod job;
 pub mod meet;
 mod node;
+pub mod process;
 mod secret;
 mod session;
 pub mod settings;

@@ -4,6 +4,7 @@
 use std::io::{self, Write};
 use std::mem::MaybeUninit;
 use std::os::fd::{AsRawFd, BorrowedFd};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
@@ -90,10 +91,10 @@ pub fn say(line: &str) {
     let _ = io::stderr().write_all(format!("{}\n", line.trim_end()).as_bytes());
 }
 
-/// Ends the process without running exit handlers, which the main thread may be using.
-pub(crate) fn exit_now(status: i32) -> ! {
-    // SAFETY: `_exit` has no preconditions.
-    unsafe { libc::_exit(status) }
+/// Locks `mutex`. A panic ends the job, so a poisoned lock is only ever met on the way out.
+#[inline]
+pub fn lock<T: ?Sized>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Sets a variable for this process's children to inherit.

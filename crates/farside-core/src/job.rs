@@ -1,11 +1,12 @@
 //! This PE's place in the job, and the ways to end the job.
-#![allow(unsafe_code)]
 
 use std::fmt::Display;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use farside_boot::Session;
+use farside_boot::process::exit_now;
+pub(crate) use farside_boot::process::flush as flush_c_streams;
 
 use crate::{ErrorKind, Result};
 
@@ -60,13 +61,6 @@ impl Job {
                 .session
                 .announce_failure(&format!("farside: {message}")),
         }
-        // SAFETY: `_exit` has no preconditions. Exit handlers must not run: they may call us.
-        unsafe { libc::_exit(1) }
+        exit_now(1)
     }
-}
-
-/// Writes out what the program has printed, so that ending the job loses none of it.
-pub(crate) fn flush_c_streams() {
-    // SAFETY: a null stream means all streams.
-    unsafe { libc::fflush(std::ptr::null_mut()) };
 }

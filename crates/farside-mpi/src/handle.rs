@@ -7,9 +7,11 @@
 use std::ffi::c_int;
 use std::marker::PhantomData;
 use std::ops::Deref;
+use std::sync::Mutex;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicPtr, AtomicU32, AtomicUsize};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+
+pub use farside_boot::sys::lock;
 
 use crate::argument::Out;
 use crate::error::{Fault, Outcome};
@@ -281,9 +283,4 @@ pub fn from_int(number: c_int) -> Handle {
     current
         .filter(|&current| to_int(current) == number)
         .unwrap_or(bare)
-}
-
-/// A panic ends the job, so a poisoned lock is only ever met on the way out.
-pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -1,14 +1,15 @@
 //! Starting and ending the library, and the ways out of the process.
 #![allow(unsafe_code)]
 
-use std::ffi::{c_int, c_void};
+use std::env;
+use std::ffi::c_int;
 use std::fmt::Display;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicI32};
 use std::sync::{Arc, OnceLock};
-use std::{env, panic, ptr};
 
 use farside_boot::job;
+use farside_boot::process::{self, flush};
 use farside_boot::sys::say;
 use farside_core::{Config, Error, Runtime, Settings};
 
@@ -28,20 +29,7 @@ static AMPI_RDMA_THRESHOLD: AtomicI32 = AtomicI32::new(Settings::RDMA_THRESHOLD 
 #[unsafe(no_mangle)]
 static AMPI_SMP_RDMA_THRESHOLD: AtomicI32 = AtomicI32::new(Settings::SMP_RDMA_THRESHOLD as c_int);
 
-#[used]
-#[unsafe(link_section = ".init_array")]
-static AT_LOAD: extern "C" fn() = at_load;
-
-/// A destructor runs after all of the program's exit handlers, which may still use the library.
-#[used]
-#[unsafe(link_section = ".fini_array")]
-static AT_UNLOAD: extern "C" fn() = at_unload;
-
-unsafe extern "C" {
-    static stdout: *mut libc::FILE;
-    fn on_exit(handler: extern "C" fn(c_int, *mut c_void), argument: *mut c_void) -> c_int;
-    fn __fbufsize(stream: *mut libc::FILE) -> usize;
-}
+farside_boot::at_load_and_unload!(at_load, at_unload);
 
 pub struct Library {
     pub runtime: Arc<Runtime>,
@@ -68,15 +56,12 @@ pub fn die(message: impl Display) -> ! {
     if let Some(library) = library() {
         library.runtime.fail(message);
     }
-    flush();
     let pe = LIBRARY
         .get()
         .map(|library| library.runtime.pe().to_string());
     let pe = pe.or_else(|| env::var(job::PE).ok());
     let prefix = pe.map(|pe| format!("PE {pe}: ")).unwrap_or_default();
-    farside_boot::announce_failure(&format!("farside: {prefix}{message}"));
-    // SAFETY: `_exit` has no preconditions. Exit handlers must not run: they may call us.
-    unsafe { libc::_exit(1) }
+    process::die(format_args!("{prefix}{message}"))
 }
 
 pub fn init(_argc: Out<c_int>, _argv: Address) -> Outcome {
@@ -142,8 +127,7 @@ pub fn abort(_comm: Handle, code: c_int) -> Outcome {
         ));
         runtime.exit_job(status);
     }
-    // SAFETY: `_exit` has no preconditions. Exit handlers must not run: they may wait for peers.
-    unsafe { libc::_exit(status) }
+    process::exit_now(status)
 }
 
 #[inline]
@@ -176,9 +160,7 @@ fn start(thread_level: c_int) -> Outcome {
     runtime.open_mailroom()?;
     // SAFETY: a window is dropped only once it has been freed.
     unsafe { runtime.allow_kernel_copies() }?;
-    if runtime.launched() {
-        buffer_by_lines();
-    }
+    process::adopt(runtime.launched(), |_| FINALIZED.store(true, Release));
     let (world, alone) = Comm::predefined_pair(&runtime)?;
     LIBRARY.get_or_init(|| Library {
         runtime,
@@ -187,19 +169,11 @@ fn start(thread_level: c_int) -> Outcome {
         thread_level,
         main_thread: this_thread(),
     });
-    // SAFETY: the handler stays mapped, because the library is never unloaded.
-    unsafe { on_exit(exiting, ptr::null_mut()) };
     Ok(())
 }
 
 extern "C" fn at_load() {
-    // The hook belongs to this library's own copy of `std`, so it sees no other code's panics.
-    panic::set_hook(Box::new(|panic| {
-        die(format_args!("internal error, a bug in farside: {panic}"))
-    }));
-    if env::var_os(job::JOB).is_some() && env::var_os(job::OWNER).is_none() {
-        buffer_by_lines();
-    }
+    process::prepare(|message| die(message));
 }
 
 /// Finalizes for a program that exits with status 0 and has not.
@@ -211,28 +185,6 @@ extern "C" fn at_unload() {
         }
         FINALIZED.store(true, Release);
     }
-}
-
-/// A process that fails must not wait for peers that will never finalize.
-extern "C" fn exiting(status: c_int, _: *mut c_void) {
-    if status & 0xff != 0 {
-        FINALIZED.store(true, Release);
-    }
-}
-
-/// A launcher gives a process a pipe, on which C would hold output back and lose it in a crash.
-fn buffer_by_lines() {
-    // SAFETY: `stdout` is a valid stream. One that has no buffer yet has not been used.
-    unsafe {
-        if __fbufsize(stdout) == 0 {
-            libc::setvbuf(stdout, ptr::null_mut(), libc::_IOLBF, 0);
-        }
-    }
-}
-
-fn flush() {
-    // SAFETY: a null stream means all streams.
-    unsafe { libc::fflush(ptr::null_mut()) };
 }
 
 fn this_thread() -> libc::pthread_t {

@@ -7,7 +7,7 @@
 use std::ptr;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicPtr, AtomicU32, AtomicUsize};
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock};
 
 const INDEX_BITS: u32 = 32;
 /// The length of the first chunk. Each further chunk is twice as long as the one before.
@@ -98,9 +98,7 @@ impl<T: Send + Sync> Handles<T> {
     }
 
     fn vacancies(&self) -> MutexGuard<'_, Vacancies> {
-        self.vacancies
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
+        farside_boot::sys::lock(&self.vacancies)
     }
 }
 

@@ -5,7 +5,7 @@ use std::ffi::c_int;
 use std::ptr;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicPtr, AtomicU64};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 
 use farside_boot::sys::say;
 use farside_core::{Config, Result, Runtime, Settings, settings};
@@ -241,5 +241,5 @@ fn pe_prefix() -> String {
 }
 
 fn lock() -> MutexGuard<'static, Option<Open>> {
-    OPEN.lock().unwrap_or_else(PoisonError::into_inner)
+    farside_boot::sys::lock(&OPEN)
 }

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 use std::ffi::{c_int, c_long};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 
 use farside_core::{Runtime, Team};
 
@@ -88,7 +88,7 @@ impl TeamHandle {
 
 impl Split {
     fn contexts(&self) -> MutexGuard<'_, BTreeSet<ContextHandle>> {
-        self.contexts.lock().unwrap_or_else(PoisonError::into_inner)
+        farside_boot::sys::lock(&self.contexts)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::backtrace::{Backtrace, BacktraceStatus};
 use std::panic::{self, AssertUnwindSafe, PanicHookInfo};
-use std::sync::{Arc, Mutex, Once, PoisonError, Weak};
+use std::sync::{Arc, Mutex, Once, Weak};
 
 use farside_core::{Config, Runtime, Settings};
 
@@ -71,7 +71,7 @@ pub(crate) fn config() -> farside_core::Result<Config> {
 }
 
 fn end_job_on_panic(runtime: &Arc<Runtime>) {
-    let launched = || LAUNCHED.lock().unwrap_or_else(PoisonError::into_inner);
+    let launched = || farside_boot::sys::lock(&LAUNCHED);
     launched().retain(|earlier| earlier.strong_count() > 0);
     launched().push(Arc::downgrade(runtime));
 

@@ -71,8 +71,7 @@ extern "C" fn at_exit() {
             }
         }
         Owed::Pmix(library, client) if ends_job => {
-            // SAFETY: NULL stands for all streams.
-            unsafe { libc::fflush(std::ptr::null_mut()) };
+            crate::process::flush();
             end_pmix(library, client, Ending::Exit(0).patience());
         }
         Owed::Pmix(_, client) => drop(client),

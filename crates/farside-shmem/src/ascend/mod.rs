@@ -13,9 +13,10 @@ mod tls;
 
 use std::ffi::c_int;
 use std::sync::atomic::{AtomicPtr, Ordering::Acquire};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use farside_boot::sys::lock;
 use farside_core::Runtime;
 use farside_core::rma::Copier;
 
@@ -113,8 +114,4 @@ fn or<T>(fallback: T, call: &str, body: impl FnOnce(&'static Library) -> Outcome
 #[inline(always)]
 fn given<T>(name: &str, argument: Option<T>) -> Outcome<T> {
     argument.ok_or_else(|| Code::InvalidParam.because(format_args!("{name} is NULL")))
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

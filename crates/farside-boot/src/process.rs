@@ -1,0 +1,87 @@
+//! What a C library does to the process that loads it: at load, at exit, and to standard output.
+#![allow(unsafe_code)]
+
+use std::ffi::{c_int, c_void};
+use std::fmt::Display;
+use std::{env, panic, ptr};
+
+use crate::job;
+
+unsafe extern "C" {
+    static stdout: *mut libc::FILE;
+    fn on_exit(handler: extern "C" fn(c_int, *mut c_void), argument: *mut c_void) -> c_int;
+    fn __fbufsize(stream: *mut libc::FILE) -> usize;
+    fn __flbf(stream: *mut libc::FILE) -> c_int;
+}
+
+/// Runs `$load` when the library is loaded, and `$unload` after all of the program's exit handlers,
+/// which may still use the library. Both are `extern "C" fn()`.
+#[macro_export]
+macro_rules! at_load_and_unload {
+    ($load:path, $unload:path) => {
+        #[used]
+        #[unsafe(link_section = ".init_array")]
+        static AT_LOAD: extern "C" fn() = $load;
+
+        #[used]
+        #[unsafe(link_section = ".fini_array")]
+        static AT_UNLOAD: extern "C" fn() = $unload;
+    };
+}
+
+/// Call this as the library loads. A panic in the library then goes to `fail`.
+pub fn prepare(fail: fn(&dyn Display) -> !) {
+    // The hook belongs to this library's own copy of `std`, so it sees no other code's panics.
+    panic::set_hook(Box::new(move |panic| {
+        fail(&format_args!("internal error, a bug in farside: {panic}"))
+    }));
+    // Once the program has printed, its own choice of buffering looks like the default.
+    if env::var_os(job::JOB).is_some() && env::var_os(job::OWNER).is_none() {
+        buffer_by_lines();
+    }
+}
+
+/// Makes this process a PE, at the first init. `failing` hears of an exit with a status other than
+/// 0, after which the PE must not wait for peers that will never finalize.
+pub fn adopt(launched: bool, failing: fn(c_int)) {
+    extern "C" fn exiting(status: c_int, failing: *mut c_void) {
+        if status & 0xff != 0 {
+            // SAFETY: `adopt` passed such a function.
+            unsafe { std::mem::transmute::<*mut c_void, fn(c_int)>(failing)(status) };
+        }
+    }
+    // SAFETY: the handlers stay mapped, because the C libraries are never unloaded.
+    unsafe { on_exit(exiting, failing as *mut c_void) };
+    if launched {
+        buffer_by_lines();
+    }
+}
+
+/// Writes out what the program has printed, so that ending the job loses none of it.
+pub fn flush() {
+    // SAFETY: a null stream means all streams.
+    unsafe { libc::fflush(ptr::null_mut()) };
+}
+
+/// Ends a process that has no runtime. If a failed start has left it in a job, the job says it once.
+pub fn die(message: impl Display) -> ! {
+    flush();
+    crate::announce_failure(&format!("farside: {message}"));
+    exit_now(1)
+}
+
+/// Ends the process without running exit handlers, which may call the library or wait for peers.
+pub fn exit_now(status: i32) -> ! {
+    // SAFETY: `_exit` has no preconditions.
+    unsafe { libc::_exit(status) }
+}
+
+/// A launcher gives a PE a pipe, on which C would hold output back and lose it in a crash.
+fn buffer_by_lines() {
+    // SAFETY: `stdout` is a valid stream. One that has no buffer yet has not been used or set up.
+    unsafe {
+        if __fbufsize(stdout) == 0 && __flbf(stdout) == 0 {
+            libc::setvbuf(stdout, ptr::null_mut(), libc::_IOLBF, 0);
+        }
+    }
+}
