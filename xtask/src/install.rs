@@ -5,7 +5,7 @@ use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use crate::libraries::{HEADERS, LIBRARIES, MPI_COMMANDS, files_under};
 use crate::workspace::{cargo, output, root, run, target};
@@ -25,6 +25,28 @@ const COMPLETIONS: [(&str, &str); 3] = [
     ("zsh", "share/zsh/site-functions/_%"),
     ("fish", "share/fish/vendor_completions.d/%.fish"),
 ];
+
+/// The installation that a task works on.
+#[derive(clap::Args, Default)]
+pub struct Staged {
+    /// Use this installation, and do not build one
+    #[arg(long, value_name = "DIR")]
+    prefix: Option<PathBuf>,
+}
+
+impl Staged {
+    pub fn prefix(&self) -> Result<PathBuf> {
+        if let Some(prefix) = &self.prefix {
+            let prefix = expand_home(prefix);
+            let program = prefix.join("bin/farside");
+            ensure!(program.exists(), "there is no {}", program.display());
+            return Ok(prefix.canonicalize()?);
+        }
+        let stage = target()?.join("stage");
+        install(&stage, "release")?;
+        Ok(stage)
+    }
+}
 
 pub fn install(prefix: &Path, profile: &str) -> Result<()> {
     let built = build(profile)?;

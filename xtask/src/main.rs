@@ -1,5 +1,6 @@
 //! Project commands, run as `cargo xtask`.
 
+mod api;
 mod bench;
 mod headers;
 mod install;
@@ -42,6 +43,14 @@ enum Task {
         #[arg(long)]
         check: bool,
     },
+    /// Record what the libraries, headers and Rust API have gained, and fail if they have lost anything
+    Api {
+        /// Record nothing, and fail if something is new
+        #[arg(long)]
+        check: bool,
+        #[command(flatten)]
+        tree: install::Staged,
+    },
     /// Check the shell and Python scripts
     LintScripts,
 }
@@ -53,6 +62,7 @@ fn main() -> Result<()> {
         Task::Test { filters } => test::test(&filters),
         Task::Bench(options) => bench::bench(&options),
         Task::Headers { check } => headers::run(check),
+        Task::Api { check, tree } => api::run(&tree.prefix()?, check),
         Task::LintScripts => test::lint_scripts(),
     }
 }

@@ -4,7 +4,7 @@ use std::process::Command;
 
 use anyhow::{Result, ensure};
 
-use crate::install::install;
+use crate::install::Staged;
 use crate::libraries::files_under;
 use crate::needs::{self, FOR_ROOT_TESTS, FOR_TESTS, LINTERS, TEST_ENVIRONMENTS};
 use crate::workspace::{cargo, root, run, target};
@@ -30,8 +30,10 @@ pub fn test(filters: &[String]) -> Result<()> {
     for environment in TEST_ENVIRONMENTS {
         tests.env(environment.0, needs::provide(environment)?);
     }
-    let stage = target()?.join("stage");
-    install(&stage, "release")?;
+    let stage = Staged::default().prefix()?;
+    if filters.is_empty() {
+        crate::api::run(&stage, true)?;
+    }
     run(tests.env("TEST_PREFIX", stage).arg("--").args(filters))?;
     if filters.is_empty() {
         run_loom_models()?;

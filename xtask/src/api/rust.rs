@@ -1,0 +1,89 @@
+//! The API of the crate `farside`, read from rustdoc's pages. Stable Rust has no other listing that
+//! shows re-exports, generated items and whether a type is `Send` or `Sync`.
+
+use std::fs;
+
+use anyhow::{Result, ensure};
+
+use super::Promises;
+use crate::libraries::files_under;
+use crate::workspace::{cargo, run, target};
+
+/// Traits that the compiler implements by itself, and that are unstable or promise little.
+const INCIDENTAL: [&str; 5] = [
+    " Freeze for ",
+    " Unpin for ",
+    " UnsafeUnpin for ",
+    "UnwindSafe for ",
+    " StructuralPartialEq for ",
+];
+
+pub fn promises() -> Result<Promises> {
+    // As CI has already run it, so that nothing is built twice.
+    let mut rustdoc = cargo();
+    rustdoc.args(["doc", "--quiet", "--workspace", "--no-deps"]);
+    run(rustdoc.env("RUSTDOCFLAGS", "--deny warnings"))?;
+    let directory = target()?.join("doc/farside");
+    let mut found = Promises::new();
+    for file in files_under(&directory)? {
+        let path = file.display().to_string();
+        let (module, page) = path.rsplit_once('/').unwrap_or(("", &path));
+        if let [_, name, "html"] = page.split('.').collect::<Vec<_>>()[..] {
+            let item = format!("{module}/{name}").replace('/', "::");
+            let lines = signatures(&fs::read_to_string(directory.join(&file))?);
+            let item = item.trim_start_matches(':');
+            found.extend(lines.iter().map(|line| format!("{item}: {line}")));
+        }
+    }
+    ensure!(!found.is_empty(), "rustdoc's pages have changed their form");
+    Ok(found)
+}
+
+/// An item's declaration, its implementations, and their functions.
+fn signatures(page: &str) -> Vec<String> {
+    let page = page.split("id=\"blanket-implementations\"").next();
+    let page = page.unwrap_or_default();
+    let mut lines = Vec::new();
+    if let Some((_, rest)) = page.split_once("<pre class=\"rust item-decl\">") {
+        let declaration = text(rest.split("</pre>").next().unwrap_or_default());
+        // These may gain members, which therefore have lines of their own.
+        let is_open = declaration.contains("non_exhaustive") || declaration.contains("pub trait");
+        let head = declaration.split(" {").next().filter(|_| is_open);
+        lines.push(head.unwrap_or(&declaration).to_owned());
+    }
+    let mut within = String::new();
+    for section in page.split("<section id=\"").skip(1) {
+        let Some((tag, rest)) = section.split_once("class=\"code-header\">") else {
+            continue;
+        };
+        let header = text(rest.split("</h").next().unwrap_or_default());
+        if tag.starts_with("impl-") {
+            if header.contains(" for ") && !INCIDENTAL.iter().any(|name| header.contains(name)) {
+                lines.push(header.clone());
+            }
+            within = header;
+        } else if !within.contains(" for ") || tag.starts_with("associatedtype.") {
+            lines.push(format!("{header} {within}").trim_end().to_owned());
+        }
+    }
+    lines
+}
+
+/// Markup as one line of plain text.
+fn text(html: &str) -> String {
+    let html = html.replace("<div class=\"where\">", " ");
+    let untagged: String = (html.split('<'))
+        .map(|piece| piece.split_once('>').map_or(piece, |(_, text)| text))
+        .collect();
+    let words: Vec<&str> = untagged.split_whitespace().filter(|w| *w != "ⓘ").collect();
+    let plain = [
+        ("&lt;", "<"),
+        ("&gt;", ">"),
+        ("&#39;", "'"),
+        ("&quot;", "\""),
+        ("&amp;", "&"),
+        ("( ", "("),
+        (", )", ")"),
+    ];
+    (plain.iter()).fold(words.join(" "), |line, (from, to)| line.replace(from, to))
+}
