@@ -18,6 +18,7 @@ mod job;
 mod meet;
 pub mod memory;
 pub mod message;
+pub mod observe;
 pub mod rma;
 mod runtime;
 mod start;

@@ -19,6 +19,7 @@ pub struct Runtime {
     /// First, so that the threads stop before the memory that they serve is unmapped.
     pub(crate) progress: ProgressThreads,
     pub(crate) symmetric: Symmetric,
+    pub(crate) observed: bool,
     pub(crate) engine: Arc<Engine>,
     pub(crate) job: Arc<Job>,
     pub(crate) node: Arc<NodeMemory>,
@@ -86,6 +87,7 @@ impl Runtime {
     /// The heap stays mapped until the runtime drops. No other call may follow.
     pub fn finish(&self) -> Result<()> {
         self.barrier_tagged(&self.world, Tag::FINISH)?;
+        self.finish_observing()?;
         if self.job.spans_nodes() {
             // A peer may still need our last message, so no endpoint closes before all are done.
             self.engine.expect_peers_to_leave();

@@ -13,8 +13,9 @@ use crate::channel::{Engine, Network, ProgressThreads};
 use crate::job::{Job, flush_c_streams};
 use crate::memory::globals::{self, Globals};
 use crate::memory::{Layout, NodeMemory, Symmetric, limits};
+use crate::settings::Check;
 use crate::team::{Members, Team};
-use crate::{Engines, Error, Result, Runtime, Settings, fork};
+use crate::{Engines, Error, Result, Runtime, Settings, fork, observe};
 
 /// What an interface asks of its runtime.
 #[derive(Clone, Debug)]
@@ -44,7 +45,7 @@ impl Runtime {
     pub(crate) fn start_in(
         session: Arc<Session>,
         globals: Globals,
-        settings: Settings,
+        mut settings: Settings,
         engines: Option<Engines>,
     ) -> Result<Arc<Self>> {
         let mut node = session.form_node()?;
@@ -65,6 +66,13 @@ impl Runtime {
         let mine = Card::mine(&job, &globals, &settings)?;
         let address = endpoint.as_ref().map_or(&[][..], Endpoint::address);
         let (cards, addresses) = mine.exchange(&job, address)?;
+        // Checking takes every PE.
+        settings.check = match cards.iter().map(|card| card.check).max() {
+            None | Some(0) => Check::Off,
+            Some(1) => Check::On,
+            Some(_) => Check::Strict,
+        };
+        let observed = observe::is_wanted(&settings);
         let machine_pes = cards
             .iter()
             .filter(|card| card.machine == mine.machine)
@@ -73,7 +81,7 @@ impl Runtime {
 
         let memory = Arc::new(map_node(&mut node, &job, layout, &settings)?);
         let programs: Vec<u64> = cards.iter().map(|card| card.program).collect();
-        let mut symmetric = Symmetric::new(&job, &memory, &globals, &programs);
+        let mut symmetric = Symmetric::new(&job, &memory, &globals, &programs, observed);
         if !globals.segments.is_empty() {
             let mut mapped = Ok(());
             node.exchange_fds(globals.file.as_ref().map(AsFd::as_fd), &mut |pe, file| {
@@ -121,6 +129,7 @@ impl Runtime {
             spare_guards: Mutex::default(),
             node: memory,
             symmetric,
+            observed,
             engine,
             job,
             progress,
@@ -131,6 +140,7 @@ impl Runtime {
         runtime.this.get_or_init(|| Arc::downgrade(&runtime));
         fork::remember(&runtime);
         runtime.sync(&runtime.world)?;
+        runtime.start_observing()?;
         Ok(runtime)
     }
 }
@@ -147,7 +157,8 @@ struct Card {
     first_cpu: u16,
     cpus: u16,
     /// Nonzero if this PE has globals that neighbours cannot map.
-    unmoved: u32,
+    unmoved: u16,
+    check: u16,
 }
 
 impl Card {
@@ -165,7 +176,8 @@ impl Card {
             workspace: layout.workspace as u64,
             first_cpu: first_cpu as u16,
             cpus: cpus as u16,
-            unmoved: u32::from(!globals.segments.is_empty() && globals.file.is_none()),
+            check: settings.check as u16,
+            unmoved: u16::from(!globals.segments.is_empty() && globals.file.is_none()),
         })
     }
 

@@ -27,7 +27,7 @@ pub fn constants() -> String {
 
 /// Every exported function.
 pub fn functions() -> String {
-    let mut code = String::new();
+    let (mut code, mut observed) = (String::new(), String::new());
     let mut export = |names: Vec<String>, rest: String| {
         for name in names {
             code += &format!("#[unsafe(no_mangle)] unsafe extern \"C\" fn {name}{rest}\n");
@@ -35,7 +35,21 @@ pub fn functions() -> String {
     };
     for section in crate::functions() {
         for function in section.rows {
-            export(function.names(), definition(section.label, &function));
+            let (signature, body) = definition(section.label, &function);
+            let name = &function.name;
+            let arguments: Vec<_> = function.parameters().map(|p| p.name).collect();
+            let arguments = arguments.join(", ");
+            // While calls are observed, the exports jump to this.
+            observed += &format!(
+                "#[cold] #[inline(never)] extern \"C\" fn observed_{name}{signature} \
+                 {{ let _call = c_call!(@enter {name:?}); {body} }}\n"
+            );
+            export(
+                function.names(),
+                format!(
+                    "{signature} {{ if is_on() {{ return observed_{name}({arguments}); }} {body} }}"
+                ),
+            );
         }
     }
     for (name, place) in crate::unsupported() {
@@ -53,11 +67,11 @@ pub fn functions() -> String {
             format!("({parameters}) -> c_int {{ {body} }}"),
         );
     }
-    code
+    code + &observed
 }
 
-/// All that follows the function's name.
-fn definition(module: &str, function: &Function) -> String {
+/// The parameters with the result's type, and the body.
+fn definition(module: &str, function: &Function) -> (String, String) {
     let list = |item: fn(Parameter<'_>) -> String| {
         let items: Vec<_> = function.parameters().map(item).collect();
         items.join(", ")
@@ -66,7 +80,7 @@ fn definition(module: &str, function: &Function) -> String {
     let arguments = list(|parameter| parameter.name.to_owned());
     let call = format!("crate::{module}::{}({arguments})", function.entry);
     if let Some(result) = function.result {
-        return format!("({parameters}) -> {} {{ {call} }}", rust_base(result));
+        return (format!("({parameters}) -> {}", rust_base(result)), call);
     }
     // Errors go to the handler of the call's window, or else of its communicator.
     let named = |base| {
@@ -75,11 +89,12 @@ fn definition(module: &str, function: &Function) -> String {
             .find(|p| p.base == base && p.depth == 0)
     };
     let object = named("MPI_Win").or_else(|| named("MPI_Comm"));
-    format!(
-        "({parameters}) -> c_int {{ match {call} {{ Ok(()) => 0, Err(fault) => raise(fault, {:?}, {}) }} }}",
+    let body = format!(
+        "match {call} {{ Ok(()) => 0, Err(fault) => raise(fault, {:?}, {}) }}",
         function.name,
         object.map_or("COMM_SELF", |object| object.name),
-    )
+    );
+    (format!("({parameters}) -> c_int"), body)
 }
 
 fn rust_type(parameter: &Parameter<'_>) -> String {

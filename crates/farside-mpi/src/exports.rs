@@ -3,6 +3,9 @@
 
 use std::ffi::c_int;
 
+use farside_core::c_call;
+use farside_core::observe::is_on;
+
 use crate::argument::{Address, Callback, In, Out};
 use crate::comm::Comm;
 use crate::constants::{COMM_SELF, ERR_UNSUPPORTED_OPERATION};

@@ -22,11 +22,12 @@ pub fn constants() -> String {
 pub fn functions() -> String {
     let mut text = String::new();
     for function in crate::functions() {
-        for symbol in [function.name.clone(), function.twin()] {
-            text += &match passes_long_double(&function) {
-                true => format!("export_from_c!({symbol}, farside_{});\n", function.name),
-                false => definition(&function, &symbol),
-            };
+        let symbols = [function.name.clone(), function.twin()];
+        if passes_long_double(&function) {
+            let export = |symbol| format!("export_from_c!({symbol}, farside_{});\n", function.name);
+            text.extend(symbols.map(export));
+        } else {
+            text += &definitions(&function, &symbols);
         }
     }
     text
@@ -41,10 +42,13 @@ fn passes_long_double(function: &Function) -> bool {
 }
 
 /// The entry gets the call's name, the context and the selector if it has them, then the rest.
-fn definition(function: &Function, symbol: &str) -> String {
+///
+/// While calls are observed, the exports jump to a third function with the same parameters. That
+/// calls the entry by a pointer, so that it is not inlined once more.
+fn definitions(function: &Function, symbols: &[String]) -> String {
     let element = function.element.map_or("", |element| element.rust);
     let family = &function.family;
-    let mut parameters = Vec::new();
+    let (mut parameters, mut names) = (Vec::new(), Vec::new());
     let mut arguments = vec![format!("Call::new(c\"{}\")", function.name)];
     if family.contextual {
         arguments.push(
@@ -64,10 +68,7 @@ fn definition(function: &Function, symbol: &str) -> String {
             "..." => continue,
             "ctx" if function.takes_context => {}
             // The core has workspace of its own.
-            "pwrk" => {
-                parameters.push("_: *mut c_void".to_owned());
-                continue;
-            }
+            "pwrk" => {}
             "pe_start" | "logpe_stride" | "pe_size" => {}
             "psync" => {
                 arguments.push("ActiveSet::new(pe_start, logpe_stride, pe_size, psync)".to_owned())
@@ -75,20 +76,42 @@ fn definition(function: &Function, symbol: &str) -> String {
             _ => arguments.push(name.clone()),
         }
         parameters.push(format!("{name}: {}", rust_type(&parameter.kind, element)));
+        names.push(name);
     }
     let returns = match function.returns.as_str() {
         "void" => String::new(),
         "FARSIDE_NORETURN void" => " -> !".to_owned(),
         kind => format!(" -> {}", rust_type(kind, element)),
     };
-    format!(
-        "#[unsafe(no_mangle)]\nunsafe extern \"C-unwind\" fn {symbol}({}){returns} {{\n    \
-         // SAFETY: the caller has the duties that the standard gives it.\n    \
-         unsafe {{ {}({}) }}\n}}\n",
-        parameters.join(", "),
-        family.entry,
-        arguments.join(", ")
-    )
+    let (name, entry) = (&function.name, &family.entry);
+    let [parameters, names, types, arguments] = [
+        parameters,
+        names,
+        vec!["_".into(); arguments.len()],
+        arguments,
+    ]
+    .map(|list| list.join(", "));
+    let define = |attributes: &str, symbol: &str, body: String| {
+        format!(
+            "{attributes}\nunsafe extern \"C-unwind\" fn {symbol}({parameters}){returns} {{\n    \
+             // SAFETY: the caller has the duties that the standard gives it.\n    \
+             unsafe {{ {body} }}\n}}\n"
+        )
+    };
+    let observed = format!("observed_{name}");
+    let mut text = define(
+        "#[cold] #[inline(never)] #[allow(unused_variables, non_snake_case)]",
+        &observed,
+        format!(
+            "let _call = c_call!(@enter {name:?}); \
+             black_box::<unsafe fn({types}) -> _>({entry})({arguments})"
+        ),
+    );
+    for symbol in symbols {
+        let body = format!("if is_on() {{ {observed}({names}) }} else {{ {entry}({arguments}) }}");
+        text += &define("#[unsafe(no_mangle)]", symbol, body);
+    }
+    text
 }
 
 fn rust_type(kind: &str, element: &str) -> String {

@@ -43,6 +43,12 @@ impl Call {
         Self(name.as_ptr())
     }
 
+    pub fn name(self) -> &'static str {
+        // SAFETY: the pointer came from a static C string.
+        let name = unsafe { CStr::from_ptr(self.0) };
+        name.to_str().unwrap_or_default()
+    }
+
     /// The runtime. Ends the process if the library is not initialized.
     #[inline(always)]
     pub fn runtime(self) -> &'static Runtime {
@@ -184,8 +190,7 @@ fn too_large(count: usize, size: usize) -> String {
 
 impl Display for Call {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        // SAFETY: the pointer came from a static C string.
-        unsafe { CStr::from_ptr(self.0) }.to_string_lossy().fmt(f)
+        self.name().fmt(f)
     }
 }
 

@@ -6,7 +6,7 @@ use std::ffi::{c_int, c_void};
 use std::sync::Mutex;
 
 use farside_core::exchange::{Block, Cause, DEFAULT_LIMIT, Exchange};
-use farside_core::{ErrorKind, Runtime, Team};
+use farside_core::{ErrorKind, Runtime, Team, c_call};
 
 use crate::call::{Call, Outcome, Refusal, refuse, store};
 use crate::handles::Handles;
@@ -35,6 +35,7 @@ unsafe extern "C" fn shmemx_exchange_create(
     max_message: usize,
     x: *mut Handle,
 ) -> c_int {
+    let _call = c_call!("shmemx_exchange_create");
     let call = Call::new(c"shmemx_exchange_create");
     let create = |runtime| {
         if x.is_null() {
@@ -71,6 +72,7 @@ unsafe extern "C" fn shmemx_exchange(
     received: *mut *const Block,
     n_received: *mut usize,
 ) -> c_int {
+    let _call = c_call!("shmemx_exchange");
     let has_results = !received.is_null() && !n_received.is_null();
     let give = |blocks: &[Block]| {
         if has_results {
@@ -102,6 +104,7 @@ unsafe extern "C" fn shmemx_exchange_set_peers(
     peers: *const c_int,
     n_peers: usize,
 ) -> c_int {
+    let _call = c_call!("shmemx_exchange_set_peers");
     x.with(
         Call::new(c"shmemx_exchange_set_peers"),
         |exchange, runtime, team| {
@@ -117,6 +120,7 @@ unsafe extern "C" fn shmemx_exchange_set_peers(
 
 #[unsafe(no_mangle)]
 extern "C" fn shmemx_exchange_clear_peers(x: Handle) -> c_int {
+    let _call = c_call!("shmemx_exchange_clear_peers");
     x.with(
         Call::new(c"shmemx_exchange_clear_peers"),
         Exchange::clear_peers,
@@ -125,6 +129,7 @@ extern "C" fn shmemx_exchange_clear_peers(x: Handle) -> c_int {
 
 #[unsafe(no_mangle)]
 extern "C" fn shmemx_exchange_destroy(x: Handle) {
+    let _call = c_call!("shmemx_exchange_destroy");
     Call::new(c"shmemx_exchange_destroy").or_fail(|_| {
         if x != INVALID {
             drop(x.find()?.1.try_lock().map_err(|_| x.in_use())?);

@@ -9,8 +9,10 @@
 )]
 
 use std::ffi::{c_char, c_int, c_long, c_void};
+use std::hint::black_box;
 
-use farside_core::Operator;
+use farside_core::observe::is_on;
+use farside_core::{Operator, c_call};
 
 use crate::active_set::ActiveSet;
 use crate::call::Call;

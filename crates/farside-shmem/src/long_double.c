@@ -7,8 +7,8 @@
 
 _Static_assert(sizeof(long double) == 16, "LongDouble in long_double.rs has 16 bytes");
 
-void farside_put_long_double(const char *call, shmem_ctx_t ctx, void *dest, const void *value, int pe);
-void farside_get_long_double(const char *call, shmem_ctx_t ctx, void *value, const void *source, int pe);
+void farside_put_long_double(const char *call, void *site, shmem_ctx_t ctx, void *dest, const void *value, int pe);
+void farside_get_long_double(const char *call, void *site, shmem_ctx_t ctx, void *value, const void *source, int pe);
 
 /* On x86-64 six of the bytes are padding. Zeros there make equal values equal bytes. */
 static void store(void *place, long double value)
@@ -19,36 +19,36 @@ static void store(void *place, long double value)
 #endif
 }
 
-static void put(const char *call, shmem_ctx_t ctx, long double *dest, long double value, int pe)
+static void put(const char *call, void *site, shmem_ctx_t ctx, long double *dest, long double value, int pe)
 {
     _Alignas(long double) char bytes[sizeof value];
     store(bytes, value);
-    farside_put_long_double(call, ctx, dest, bytes, pe);
+    farside_put_long_double(call, site, ctx, dest, bytes, pe);
 }
 
-static long double get(const char *call, shmem_ctx_t ctx, const long double *source, int pe)
+static long double get(const char *call, void *site, shmem_ctx_t ctx, const long double *source, int pe)
 {
     long double value;
-    farside_get_long_double(call, ctx, &value, source, pe);
+    farside_get_long_double(call, site, ctx, &value, source, pe);
     return value;
 }
 
 void farside_shmem_longdouble_p(long double *dest, long double value, int pe)
 {
-    put("shmem_longdouble_p", SHMEM_CTX_DEFAULT, dest, value, pe);
+    put("shmem_longdouble_p", __builtin_return_address(0), SHMEM_CTX_DEFAULT, dest, value, pe);
 }
 
 void farside_shmem_ctx_longdouble_p(shmem_ctx_t ctx, long double *dest, long double value, int pe)
 {
-    put("shmem_ctx_longdouble_p", ctx, dest, value, pe);
+    put("shmem_ctx_longdouble_p", __builtin_return_address(0), ctx, dest, value, pe);
 }
 
 long double farside_shmem_longdouble_g(const long double *source, int pe)
 {
-    return get("shmem_longdouble_g", SHMEM_CTX_DEFAULT, source, pe);
+    return get("shmem_longdouble_g", __builtin_return_address(0), SHMEM_CTX_DEFAULT, source, pe);
 }
 
 long double farside_shmem_ctx_longdouble_g(shmem_ctx_t ctx, const long double *source, int pe)
 {
-    return get("shmem_ctx_longdouble_g", ctx, source, pe);
+    return get("shmem_ctx_longdouble_g", __builtin_return_address(0), ctx, source, pe);
 }

@@ -6,6 +6,8 @@
 
 use std::ffi::c_int;
 
+use farside_core::observe::{self, Entered, Site};
+
 use crate::call::Call;
 use crate::context::ContextHandle;
 use crate::rma;
@@ -63,22 +65,33 @@ offer_to_c!("farside_get_long_double", get);
 
 unsafe extern "C" fn put(
     call: Call,
+    site: usize,
     ctx: ContextHandle,
     dest: *mut LongDouble,
     value: &LongDouble,
     pe: c_int,
 ) {
+    let _call = enter(call, site);
     // SAFETY: the entries' contract.
     unsafe { rma::p(call, ctx, dest, *value, pe) }
 }
 
 unsafe extern "C" fn get(
     call: Call,
+    site: usize,
     ctx: ContextHandle,
     value: *mut LongDouble,
     source: *const LongDouble,
     pe: c_int,
 ) {
+    let _call = enter(call, site);
     // SAFETY: the entries' contract. `value` is a variable of the C file's.
     unsafe { value.write(rma::g(call, ctx, source, pe)) }
+}
+
+#[inline(always)]
+fn enter(call: Call, site: usize) -> Option<Entered> {
+    let site = observe::is_on().then_some(Site::Code(site))?;
+    let name = call.name();
+    observe::enter(observe::Call { name, site })
 }

@@ -4,8 +4,8 @@
 use std::fmt;
 
 use bytemuck::Pod;
-use farside_core::Tag;
 use farside_core::collective::Phase;
+use farside_core::{Tag, rust_call};
 
 use crate::block::{Block, Span};
 use crate::{Frozen, Shared, World};
@@ -56,6 +56,7 @@ impl<T: Pod> Array<'_, T> {
     #[inline]
     #[track_caller]
     pub fn local(&mut self, world: &World<'_>) -> &mut [T] {
+        let _call = rust_call!("Array::local");
         let span = self.enter(world, Phase::Local);
         // SAFETY: every PE has given up its earlier view and completed its operations. None gets
         // another until this PE enters a phase too, which ends this borrow. Any bytes are a `T`.
@@ -67,6 +68,7 @@ impl<T: Pod> Array<'_, T> {
     #[inline]
     #[track_caller]
     pub fn frozen(&mut self, world: &World<'_>) -> Frozen<'_, T> {
+        let _call = rust_call!("Array::frozen");
         Frozen(self.enter(world, Phase::Frozen))
     }
 
@@ -75,12 +77,14 @@ impl<T: Pod> Array<'_, T> {
     #[inline]
     #[track_caller]
     pub fn shared(&mut self, world: &World<'_>) -> Shared<'_, T> {
+        let _call = rust_call!("Array::shared");
         Shared(self.enter(world, Phase::Shared))
     }
 
     /// Frees the array now. Collective over the world, and a barrier.
     #[track_caller]
     pub fn free(self, world: &World<'_>) {
+        let _call = rust_call!("Array::free");
         world.release(self.0);
     }
 

@@ -8,7 +8,7 @@ use std::fmt;
 use std::ops::Range;
 
 use bytemuck::Pod;
-use farside_core::Atomic;
+use farside_core::{Atomic, rust_call};
 
 use crate::World;
 use crate::block::Block;
@@ -93,21 +93,21 @@ impl<T: Word> Atomics<'_, T> {
     #[inline(always)]
     #[track_caller]
     pub fn load(&self, pe: usize, index: usize) -> T {
-        self.fetch(pe, index, Atomic::Fetch)
+        self.fetch("Atomics::load", pe, index, Atomic::Fetch)
     }
 
     /// Replaces `pe`'s word. One-sided. The next quiet or barrier completes it.
     #[inline(always)]
     #[track_caller]
     pub fn store(&self, pe: usize, index: usize, value: T) {
-        self.update(pe, index, Update::Set(value));
+        self.post("Atomics::store", pe, index, Update::Set(value));
     }
 
     /// Adds to `pe`'s word. One-sided. The next quiet or barrier completes it.
     #[inline(always)]
     #[track_caller]
     pub fn add(&self, pe: usize, index: usize, value: T) {
-        self.update(pe, index, Update::Add(value));
+        self.post("Atomics::add", pe, index, Update::Add(value));
     }
 
     /// Changes `pe`'s word. One-sided. The next quiet or barrier completes it. Between nodes,
@@ -115,31 +115,28 @@ impl<T: Word> Atomics<'_, T> {
     #[inline(always)]
     #[track_caller]
     pub fn update(&self, pe: usize, index: usize, update: Update<T>) {
-        let span = self.0.span;
-        let at = span.offset(index, 1);
-        // SAFETY: see the module.
-        unsafe { span.route.atomic_post(at, update.posted(), pe) }.or_panic();
+        self.post("Atomics::update", pe, index, update);
     }
 
     /// Replaces `pe`'s word, and returns the old value. One-sided, and complete on return.
     #[inline(always)]
     #[track_caller]
     pub fn swap(&self, pe: usize, index: usize, value: T) -> T {
-        self.fetch_update(pe, index, Update::Set(value))
+        self.fetch("Atomics::swap", pe, index, Atomic::Swap(value))
     }
 
     /// Adds to `pe`'s word, and returns the old value. One-sided, and complete on return.
     #[inline(always)]
     #[track_caller]
     pub fn fetch_add(&self, pe: usize, index: usize, value: T) -> T {
-        self.fetch_update(pe, index, Update::Add(value))
+        self.fetch("Atomics::fetch_add", pe, index, Atomic::Add(value))
     }
 
     /// Changes `pe`'s word, and returns the old value. One-sided, and complete on return.
     #[inline(always)]
     #[track_caller]
     pub fn fetch_update(&self, pe: usize, index: usize, update: Update<T>) -> T {
-        self.fetch(pe, index, update.fetching())
+        self.fetch("Atomics::fetch_update", pe, index, update.fetching())
     }
 
     /// Replaces `pe`'s word with `new` if it has the bits of `expected`. One-sided, and complete
@@ -156,7 +153,8 @@ impl<T: Word> Atomics<'_, T> {
     #[inline(always)]
     #[track_caller]
     pub fn compare_exchange(&self, pe: usize, index: usize, expected: T, new: T) -> Result<T, T> {
-        let old = self.fetch(pe, index, Atomic::CompareSwap { expected, new });
+        let swap = Atomic::CompareSwap { expected, new };
+        let old = self.fetch("Atomics::compare_exchange", pe, index, swap);
         match bytemuck::bytes_of(&old) == bytemuck::bytes_of(&expected) {
             true => Ok(old),
             false => Err(old),
@@ -168,6 +166,7 @@ impl<T: Word> Atomics<'_, T> {
     #[inline]
     #[track_caller]
     pub fn wait_until(&self, index: usize, condition: impl FnMut(T) -> bool) -> T {
+        let _call = rust_call!("Atomics::wait_until");
         self.0.span.offset(index, 1);
         self.wait_any(index..index + 1, condition).1
     }
@@ -190,6 +189,7 @@ impl<T: Word> Atomics<'_, T> {
         indices: Range<usize>,
         mut condition: impl FnMut(T) -> bool,
     ) -> (usize, T) {
+        let _call = rust_call!("Atomics::wait_any");
         assert!(!indices.is_empty(), "a wait on no words would never end");
         self.0.span.offset(indices.start, indices.len());
         let runtime = self.0.span.runtime();
@@ -202,7 +202,9 @@ impl<T: Word> Atomics<'_, T> {
     }
 
     /// This PE's words, each loaded atomically. Local.
+    #[track_caller]
     pub fn to_vec(&self) -> Vec<T> {
+        let _call = rust_call!("Atomics::to_vec");
         let me = self.0.span.runtime().pe();
         (0..self.len()).map(|index| self.load(me, index)).collect()
     }
@@ -210,15 +212,29 @@ impl<T: Word> Atomics<'_, T> {
     /// Frees the words now. Collective over the world, and a barrier.
     #[track_caller]
     pub fn free(self, world: &World<'_>) {
+        let _call = rust_call!("Atomics::free");
         world.release(self.0);
     }
 
     #[inline(always)]
     #[track_caller]
-    fn fetch(&self, pe: usize, index: usize, operation: Atomic<T>) -> T {
+    fn post(&self, name: &'static str, pe: usize, index: usize, update: Update<T>) {
+        let span = self.0.span;
+        let at = span.offset(index, 1);
+        // SAFETY: see the module.
+        unsafe { span.route.atomic_post(name, at, update.posted(), pe) }.or_panic();
+    }
+
+    #[inline(always)]
+    #[track_caller]
+    fn fetch(&self, name: &'static str, pe: usize, index: usize, operation: Atomic<T>) -> T {
         let span = self.0.span;
         // SAFETY: see the module.
-        unsafe { span.route.atomic(span.offset(index, 1), operation, pe) }.or_panic()
+        unsafe {
+            span.route
+                .atomic(name, span.offset(index, 1), operation, pe)
+        }
+        .or_panic()
     }
 }
 

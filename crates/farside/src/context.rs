@@ -5,7 +5,8 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use bytemuck::Pod;
-use farside_core::{Atomic, Runtime};
+use farside_core::observe::{self, Call};
+use farside_core::{Atomic, Runtime, rust_call};
 
 use crate::block::Span;
 use crate::error::Verdict;
@@ -51,15 +52,17 @@ impl<'j> Context<'j> {
 
     /// Completes this PE's earlier operations, at their targets too. One-sided.
     #[inline(always)]
+    #[track_caller]
     pub fn quiet(self) {
-        self.0.quiet();
+        rust_call!("Context::quiet", self.0.quiet());
     }
 
     /// Orders earlier puts and updates to each PE before later ones to the same PE. One-sided.
     /// Completes nothing.
     #[inline(always)]
+    #[track_caller]
     pub fn fence(self) {
-        self.0.fence();
+        rust_call!("Context::fence", self.0.fence());
     }
 
     /// Runs `body`, which may start transfers and go on working while they move. One-sided. All
@@ -81,18 +84,20 @@ impl<'j> Context<'j> {
     ///     Ok(())
     /// });
     /// ```
+    #[track_caller]
     pub fn scope<'env, R>(self, body: impl for<'s> FnOnce(&'s Scope<'s, 'env>) -> R) -> R
     where
         'j: 'env,
     {
         /// The program never holds this, so cannot forget it.
-        struct Completion<'a>(&'a Runtime);
+        struct Completion<'a>(&'a Runtime, Call);
         impl Drop for Completion<'_> {
             fn drop(&mut self) {
+                let _call = observe::is_on().then(|| observe::enter(self.1));
                 self.0.quiet();
             }
         }
-        let _completion = Completion(self.0);
+        let _completion = Completion(self.0, Call::here("Context::scope"));
         body(&Scope {
             runtime: self.0,
             lifetimes: PhantomData,
@@ -118,7 +123,7 @@ impl<'s> Scope<'s, '_> {
         let dest = self.address(to.0, start, source.len());
         let (from, len) = (source.as_ptr().cast(), size_of_val(source));
         // SAFETY: the range is checked, and the view and `source` are borrowed until the quiet.
-        unsafe { self.runtime.put_nbi(dest, from, len, pe) }.or_panic();
+        unsafe { rust_call!("Scope::put", self.runtime.put_nbi(dest, from, len, pe)) }.or_panic();
     }
 
     /// Starts filling `dest` with `pe`'s elements from `start` on. One-sided, and complete when
@@ -138,7 +143,7 @@ impl<'s> Scope<'s, '_> {
         );
         let dest = dest.as_mut_ptr().cast();
         // SAFETY: the range is checked, and the view and `dest` are borrowed until the quiet.
-        unsafe { self.runtime.get_nbi(dest, source, len, pe) }.or_panic();
+        unsafe { rust_call!("Scope::get", self.runtime.get_nbi(dest, source, len, pe)) }.or_panic();
     }
 
     /// Starts loading `pe`'s word into `value`. One-sided, and complete when the scope ends.
@@ -151,7 +156,7 @@ impl<'s> Scope<'s, '_> {
         index: usize,
         value: &'s mut T,
     ) {
-        self.fetch(words, pe, index, Atomic::Fetch, value);
+        self.fetch("Scope::load", words, pe, index, Atomic::Fetch, value);
     }
 
     /// Starts changing `pe`'s word, whose old value goes to `old`. One-sided, and complete when
@@ -166,13 +171,21 @@ impl<'s> Scope<'s, '_> {
         update: Update<T>,
         old: &'s mut T,
     ) {
-        self.fetch(words, pe, index, update.fetching(), old);
+        self.fetch(
+            "Scope::fetch_update",
+            words,
+            pe,
+            index,
+            update.fetching(),
+            old,
+        );
     }
 
     #[inline(always)]
     #[track_caller]
     fn fetch<T: Word>(
         &'s self,
+        name: &'static str,
         words: &'s Atomics<'_, T>,
         pe: usize,
         index: usize,
@@ -181,7 +194,7 @@ impl<'s> Scope<'s, '_> {
     ) {
         let word = self.address(words.0.span, index, 1).cast();
         // SAFETY: the index is checked, and the words and `old` are borrowed until the quiet.
-        unsafe { self.runtime.atomic_nbi(old, word, operation, pe) }.or_panic();
+        unsafe { rust_call!(name, self.runtime.atomic_nbi(old, word, operation, pe)) }.or_panic();
     }
 
     #[inline(always)]

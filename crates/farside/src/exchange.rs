@@ -31,6 +31,7 @@ use std::marker::PhantomData;
 
 use bytemuck::Pod;
 use farside_core::exchange as raw;
+use farside_core::rust_call;
 
 use crate::error::Verdict;
 use crate::team::signed;
@@ -86,6 +87,7 @@ impl Team<'_> {
     /// Collective. Completes nothing.
     #[track_caller]
     pub fn exchange<T: Pod>(&self) -> Exchange<'_, T> {
+        let _call = rust_call!("Team::exchange");
         let exchange = self.exchange_with_limit(raw::DEFAULT_LIMIT);
         exchange.expect("the default limit is allowed")
     }
@@ -97,6 +99,7 @@ impl Team<'_> {
     /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if the limit is under 64.
     #[track_caller]
     pub fn exchange_with_limit<T: Pod>(&self, max_message: usize) -> Result<Exchange<'_, T>> {
+        let _call = rust_call!("Team::exchange_with_limit");
         const { assert!(size_of::<T>() > 0, "elements must have a size") };
         const { assert!(align_of::<T>() <= 8, "blocks are aligned to 8 bytes") };
         let state = raw::Exchange::new(self.runtime, self.core(), max_message, size_of::<T>());
@@ -124,6 +127,7 @@ impl<'t, T: Pod> Exchange<'t, T> {
         blocks: impl IntoIterator<Item = Block<'a, T>>,
         owner: impl FnMut(u64) -> usize,
     ) -> Result<Received<'_, T>> {
+        let _call = rust_call!("Exchange::round");
         self.start(blocks, owner).finish()
     }
 
@@ -153,6 +157,7 @@ impl<'t, T: Pod> Exchange<'t, T> {
         blocks: impl IntoIterator<Item = Block<'a, T>>,
         owner: impl FnMut(u64) -> usize,
     ) -> Pending<'_, 't, T> {
+        let _call = rust_call!("Exchange::start");
         self.outgoing.clear();
         self.outgoing.extend(blocks.into_iter().map(untyped));
         // SAFETY: the blocks' data is borrowed for all of this call.
@@ -185,6 +190,7 @@ impl<'t, T: Pod> Exchange<'t, T> {
         mut route: impl FnMut(Block<'_, T>) -> Option<(u64, u64)>,
         owner: impl FnMut(u64) -> usize,
     ) -> Result<Received<'_, T>> {
+        let _call = rust_call!("Exchange::forward");
         let routed = Received::of(&self.state).filter_map(|block| {
             let (sender, receiver) = route(block)?;
             Some(untyped(Block {
@@ -221,6 +227,7 @@ impl<'t, T: Pod> Exchange<'t, T> {
     /// not exist. The earlier promise then stands. A round that breaks the promise fails likewise.
     #[track_caller]
     pub fn set_peers(&mut self, peers: &[usize]) -> Result<()> {
+        let _call = rust_call!("Exchange::set_peers");
         let (runtime, team) = (self.team.runtime, self.team.core());
         let peers: Vec<isize> = peers.iter().copied().map(signed).collect();
         self.state
@@ -231,6 +238,7 @@ impl<'t, T: Pod> Exchange<'t, T> {
     /// Takes back the promise of [`Self::set_peers`]. Collective.
     #[track_caller]
     pub fn clear_peers(&mut self) {
+        let _call = rust_call!("Exchange::clear_peers");
         let (runtime, team) = (self.team.runtime, self.team.core());
         self.state.clear_peers(runtime, team).or_end(runtime);
     }
@@ -260,6 +268,7 @@ impl<'x, T: Pod> Pending<'x, '_, T> {
     /// As for [`Exchange::round`].
     #[track_caller]
     pub fn finish(self) -> Result<Received<'x, T>> {
+        let _call = rust_call!("Pending::finish");
         let Exchange { team, state, .. } = self.0;
         state
             .finish(team.runtime, team.core())

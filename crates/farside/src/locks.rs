@@ -2,6 +2,10 @@
 #![allow(unsafe_code)]
 
 use std::fmt;
+use std::panic::Location;
+
+use farside_core::observe::{self, Call, Site};
+use farside_core::rust_call;
 
 use crate::World;
 use crate::block::Block;
@@ -33,6 +37,7 @@ pub struct Locks<'j>(pub(crate) Block<'j, u64>);
 pub struct LockGuard<'a> {
     locks: &'a Locks<'a>,
     index: usize,
+    taken_at: Site,
 }
 
 impl Locks<'_> {
@@ -51,23 +56,35 @@ impl Locks<'_> {
     /// A thread that already holds the lock waits for ever. Panics if `index` is out of range.
     #[track_caller]
     pub fn lock(&self, index: usize) -> LockGuard<'_> {
+        let _call = rust_call!("Locks::lock");
         // SAFETY: the word began as zero on every PE, and serves only as a lock.
         unsafe { self.0.span.runtime().lock(self.word(index)) }.or_panic();
-        LockGuard { locks: self, index }
+        self.guard(index)
     }
 
     /// As [`Self::lock`], but gives `None` if the lock is held. One-sided.
     #[track_caller]
     pub fn try_lock(&self, index: usize) -> Option<LockGuard<'_>> {
+        let _call = rust_call!("Locks::try_lock");
         // SAFETY: as in `lock`.
         let taken = unsafe { self.0.span.runtime().try_lock(self.word(index)) }.or_panic();
-        taken.then(|| LockGuard { locks: self, index })
+        if taken { Some(self.guard(index)) } else { None }
     }
 
     /// Frees the locks now. Collective over the world, and a barrier.
     #[track_caller]
     pub fn free(self, world: &World<'_>) {
+        let _call = rust_call!("Locks::free");
         world.release(self.0);
+    }
+
+    #[track_caller]
+    fn guard(&self, index: usize) -> LockGuard<'_> {
+        LockGuard {
+            locks: self,
+            index,
+            taken_at: Site::Source(Location::caller()),
+        }
     }
 
     #[track_caller]
@@ -79,6 +96,8 @@ impl Locks<'_> {
 
 impl Drop for LockGuard<'_> {
     fn drop(&mut self) {
+        let (name, site) = ("LockGuard::drop", self.taken_at);
+        let _call = observe::is_on().then(|| observe::enter(Call { name, site }));
         let runtime = self.locks.0.span.runtime();
         // SAFETY: as in `Locks::lock`.
         unsafe { runtime.unlock(self.locks.word(self.index)) }.or_panic();

@@ -10,7 +10,7 @@ use std::marker::PhantomData;
 use std::ops::Range;
 
 use bytemuck::Pod;
-use farside_core::{Runtime, Scan, Tag};
+use farside_core::{Runtime, Scan, Tag, rust_call};
 
 use crate::Result;
 use crate::error::Verdict;
@@ -84,6 +84,7 @@ impl<'j> Team<'j> {
     /// ```
     #[track_caller]
     pub fn split(&self, color: u32, key: i64) -> Team<'j> {
+        let _call = rust_call!("Team::split");
         let team = self.runtime.split_by_color(self.core(), Some(color), key);
         let team = team.or_end(self.runtime);
         self.child(team.expect("a member with a color gets a team"))
@@ -97,6 +98,7 @@ impl<'j> Team<'j> {
     /// this team.
     #[track_caller]
     pub fn split_strided(&self, ranks: Range<usize>, step: usize) -> Result<Option<Team<'j>>> {
+        let _call = rust_call!("Team::split_strided");
         let size = match step {
             0 => 0,
             _ => ranks.len().div_ceil(step),
@@ -113,6 +115,7 @@ impl<'j> Team<'j> {
     /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if `width` is 0.
     #[track_caller]
     pub fn split_2d(&self, width: usize) -> Result<(Team<'j>, Team<'j>)> {
+        let _call = rust_call!("Team::split_2d");
         let teams = self.runtime.split_2d(self.core(), signed(width));
         let (row, column) = teams.or_error(self.runtime)?;
         Ok((self.child(row), self.child(column)))
@@ -150,12 +153,14 @@ impl Team<'_> {
     #[inline]
     #[track_caller]
     pub fn barrier(&self) {
+        let _call = rust_call!("Team::barrier");
         self.runtime.barrier(self.core()).or_end(self.runtime);
     }
 
     /// The `value` of the member `root`. Collective. Panics if there is no such member.
     #[track_caller]
     pub fn broadcast<T: Pod>(&self, root: usize, mut value: T) -> T {
+        let _call = rust_call!("Team::broadcast");
         self.broadcast_in_place(root, std::slice::from_mut(&mut value));
         value
     }
@@ -174,6 +179,7 @@ impl Team<'_> {
     /// ```
     #[track_caller]
     pub fn broadcast_in_place<T: Pod>(&self, root: usize, values: &mut [T]) {
+        let _call = rust_call!("Team::broadcast_in_place");
         let size = self.size();
         assert!(root < size, "a team of {size} PEs has no rank {root}");
         let (len, bytes) = (size_of_val(values), values.as_mut_ptr().cast());
@@ -187,6 +193,7 @@ impl Team<'_> {
     #[inline]
     #[track_caller]
     pub fn reduce<T: Pod>(&self, mut value: T, operator: impl Operator<T>) -> T {
+        let _call = rust_call!("Team::reduce");
         self.reduce_in_place(std::slice::from_mut(&mut value), operator);
         value
     }
@@ -195,12 +202,14 @@ impl Team<'_> {
     #[inline]
     #[track_caller]
     pub fn reduce_in_place<T: Pod>(&self, values: &mut [T], operator: impl Operator<T>) {
+        let _call = rust_call!("Team::reduce_in_place");
         self.combine(values, operator, None);
     }
 
     /// The `value`s of the members up to and including this one, combined. Collective.
     #[track_caller]
     pub fn scan<T: Pod>(&self, mut value: T, operator: impl Operator<T>) -> T {
+        let _call = rust_call!("Team::scan");
         self.scan_in_place(std::slice::from_mut(&mut value), operator);
         value
     }
@@ -208,6 +217,7 @@ impl Team<'_> {
     /// [`Self::scan`] for each of `values`. Collective, with the same length on every member.
     #[track_caller]
     pub fn scan_in_place<T: Pod>(&self, values: &mut [T], operator: impl Operator<T>) {
+        let _call = rust_call!("Team::scan_in_place");
         self.combine(values, operator, Some(Scan::Inclusive));
     }
 
@@ -223,6 +233,7 @@ impl Team<'_> {
     /// ```
     #[track_caller]
     pub fn exclusive_scan<T: Pod>(&self, mut value: T, operator: impl Operator<T>) -> T {
+        let _call = rust_call!("Team::exclusive_scan");
         self.exclusive_scan_in_place(std::slice::from_mut(&mut value), operator);
         value
     }
@@ -231,12 +242,14 @@ impl Team<'_> {
     /// member.
     #[track_caller]
     pub fn exclusive_scan_in_place<T: Pod>(&self, values: &mut [T], operator: impl Operator<T>) {
+        let _call = rust_call!("Team::exclusive_scan_in_place");
         self.combine(values, operator, Some(Scan::Exclusive));
     }
 
     /// Every member's `value`, by rank. Collective.
     #[track_caller]
     pub fn all_gather<T: Pod>(&self, value: T) -> Vec<T> {
+        let _call = rust_call!("Team::all_gather");
         let mut all = vec![T::zeroed(); self.size()];
         let (dest, source) = (all.as_mut_ptr().cast(), (&raw const value).cast());
         let runtime = self.runtime;
@@ -256,6 +269,7 @@ impl Team<'_> {
     /// ```
     #[track_caller]
     pub fn concat<T: Pod>(&self, values: &[T]) -> Vec<T> {
+        let _call = rust_call!("Team::concat");
         const { assert!(size_of::<T>() > 0, "elements must have a size") };
         let (tag, mine) = (Tag::concat(size_of::<T>()), bytemuck::cast_slice(values));
         let all = self.runtime.gather_bytes(self.core(), tag, mine);
@@ -277,6 +291,7 @@ impl Team<'_> {
     /// ```
     #[track_caller]
     pub fn all_to_all<T: Pod>(&self, source: &[T], dest: &mut [T]) {
+        let _call = rust_call!("Team::all_to_all");
         let (sent, room, size) = (source.len(), dest.len(), self.size());
         assert!(
             sent == room && sent.is_multiple_of(size),

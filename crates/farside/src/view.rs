@@ -8,7 +8,7 @@ use std::fmt;
 use std::ops::Deref;
 
 use bytemuck::Pod;
-use farside_core::Strides;
+use farside_core::{Strides, rust_call};
 
 use crate::block::Span;
 use crate::error::Verdict;
@@ -86,7 +86,7 @@ impl<T: Pod> Shared<'_, T> {
     pub fn write(self, pe: usize, index: usize, value: T) {
         let at = self.0.offset(index, 1);
         // SAFETY: see the module. No PE holds a reference in this phase.
-        unsafe { self.0.route.put_value(at, value, pe) }.or_panic();
+        unsafe { self.0.route.put_value("Shared::write", at, value, pe) }.or_panic();
     }
 
     /// Copies `source` to `pe`'s elements from `start` on. One-sided. The next quiet or barrier
@@ -96,7 +96,12 @@ impl<T: Pod> Shared<'_, T> {
     pub fn put(self, pe: usize, start: usize, source: &[T]) {
         let (at, len) = (self.0.offset(start, source.len()), size_of_val(source));
         // SAFETY: see the module. No PE holds a reference in this phase.
-        unsafe { self.0.route.put(at, source.as_ptr().cast(), len, pe) }.or_panic();
+        unsafe {
+            self.0
+                .route
+                .put("Shared::put", at, source.as_ptr().cast(), len, pe)
+        }
+        .or_panic();
     }
 
     /// Copies `source` to `pe`'s elements `start`, `start + step`, and so on. One-sided. The next
@@ -112,6 +117,7 @@ impl<T: Pod> Shared<'_, T> {
     /// ```
     #[track_caller]
     pub fn put_strided(self, pe: usize, start: usize, step: usize, source: &[T]) {
+        let _call = rust_call!("Shared::put_strided");
         let (first, strides) = self.0.spaced(start, step, source.len());
         let source = source.as_ptr().cast();
         // SAFETY: see the module. No PE holds a reference in this phase.
@@ -148,6 +154,7 @@ impl<T: Pod> Shared<'_, T> {
         index: usize,
         update: Update<W>,
     ) {
+        let _call = rust_call!("Shared::put_signal");
         let (runtime, words) = (self.0.runtime(), signals.0.span);
         words.check_job(runtime);
         let dest = self.0.route.address(self.0.offset(start, source.len()));
@@ -184,7 +191,7 @@ macro_rules! readable {
             #[inline(always)]
             #[track_caller]
             pub fn read(self, pe: usize, index: usize) -> T {
-                self.0.read(pe, index)
+                self.0.read(concat!(stringify!($view), "::read"), pe, index)
             }
 
             /// Fills `dest` with `pe`'s elements from `start` on. One-sided, and complete on
@@ -192,13 +199,14 @@ macro_rules! readable {
             #[inline(always)]
             #[track_caller]
             pub fn get(self, pe: usize, start: usize, dest: &mut [T]) {
-                self.0.get(pe, start, dest);
+                self.0.get(concat!(stringify!($view), "::get"), pe, start, dest);
             }
 
             /// Fills `dest` with `pe`'s elements `start`, `start + step`, and so on. One-sided,
             /// and complete on return.
             #[track_caller]
             pub fn get_strided(self, pe: usize, start: usize, step: usize, dest: &mut [T]) {
+                let _call = rust_call!(concat!(stringify!($view), "::get_strided"));
                 self.0.get_strided(pe, start, step, dest);
             }
         }
@@ -224,17 +232,17 @@ readable!(Shared, Frozen);
 impl<T: Pod> Span<'_, T> {
     #[inline(always)]
     #[track_caller]
-    fn read(self, pe: usize, index: usize) -> T {
+    fn read(self, name: &'static str, pe: usize, index: usize) -> T {
         // SAFETY: see the module.
-        unsafe { self.route.get_value(self.offset(index, 1), pe) }.or_panic()
+        unsafe { self.route.get_value(name, self.offset(index, 1), pe) }.or_panic()
     }
 
     #[inline(always)]
     #[track_caller]
-    fn get(self, pe: usize, start: usize, dest: &mut [T]) {
+    fn get(self, name: &'static str, pe: usize, start: usize, dest: &mut [T]) {
         let (at, len) = (self.offset(start, dest.len()), size_of_val(dest));
         // SAFETY: see the module.
-        unsafe { self.route.get(dest.as_mut_ptr().cast(), at, len, pe) }.or_panic();
+        unsafe { self.route.get(name, dest.as_mut_ptr().cast(), at, len, pe) }.or_panic();
     }
 
     #[track_caller]

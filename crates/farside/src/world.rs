@@ -5,7 +5,7 @@ use std::ops::Deref;
 
 use bytemuck::Pod;
 use farside_core::collective::Object;
-use farside_core::{ErrorKind as Cause, Runtime, Tag};
+use farside_core::{ErrorKind as Cause, Runtime, Tag, rust_call};
 
 use crate::block::Ledger;
 use crate::{Array, Atomics, Context, Locks, Result, Scope, Team, Word, error};
@@ -53,6 +53,7 @@ impl<'j> World<'j> {
     /// [`OutOfMemory`](crate::ErrorKind::OutOfMemory) on every PE, if any lacks the memory.
     #[track_caller]
     pub fn array<T: Pod>(&self, len: usize) -> Result<Array<'j, T>> {
+        let _call = rust_call!("World::array");
         self.allocate(Object::Array, len).map(Array)
     }
 
@@ -62,6 +63,7 @@ impl<'j> World<'j> {
     /// As for [`Self::array`].
     #[track_caller]
     pub fn atomics<T: Word>(&self, len: usize) -> Result<Atomics<'j, T>> {
+        let _call = rust_call!("World::atomics");
         self.allocate(Object::Atomics, len).map(Atomics)
     }
 
@@ -71,6 +73,7 @@ impl<'j> World<'j> {
     /// As for [`Self::array`].
     #[track_caller]
     pub fn locks(&self, len: usize) -> Result<Locks<'j>> {
+        let _call = rust_call!("World::locks");
         self.allocate(Object::Locks, len).map(Locks)
     }
 
@@ -82,17 +85,20 @@ impl<'j> World<'j> {
 
     /// Short for [`Context::quiet`]. One-sided: completes this PE's earlier operations.
     #[inline(always)]
+    #[track_caller]
     pub fn quiet(&self) {
         self.context().quiet();
     }
 
     /// Short for [`Context::fence`]. One-sided: orders this PE's writes, and completes nothing.
     #[inline(always)]
+    #[track_caller]
     pub fn fence(&self) {
         self.context().fence();
     }
 
     /// Short for [`Context::scope`]. One-sided: completes on return all that `body` began.
+    #[track_caller]
     pub fn scope<'env, R>(&self, body: impl for<'s> FnOnce(&'s Scope<'s, 'env>) -> R) -> R
     where
         'j: 'env,

@@ -23,6 +23,8 @@ pub struct Settings {
     pub print_info: bool,
     /// `SHMEM_DEBUG`.
     pub debug: bool,
+    /// `FARSIDE_CHECK`.
+    pub check: Check,
     /// `FARSIDE_MOVE_MEMORY`.
     pub move_memory: bool,
     /// `FARSIDE_HUGE_PAGES`.
@@ -53,6 +55,17 @@ pub struct Settings {
     pub exchange_cache: bool,
 }
 
+/// How closely a job's calls are checked.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Check {
+    /// Only as far as costs nothing.
+    Off,
+    /// Mistakes end the job, and races are warnings.
+    On,
+    /// Races end it too.
+    Strict,
+}
+
 /// One environment variable.
 pub struct Setting {
     /// Its name.
@@ -69,6 +82,7 @@ enum Parser {
     /// Any value means yes, as the OpenSHMEM standard has it.
     Presence(fn(&mut Settings) -> &mut bool),
     Switch(fn(&mut Settings) -> &mut bool),
+    Check(fn(&mut Settings) -> &mut Check),
     /// `new` means yes, and `old` no.
     NewOrOld(fn(&mut Settings) -> &mut bool),
     Size(fn(&mut Settings) -> &mut Option<usize>),
@@ -105,6 +119,13 @@ pub const TABLE: &[Setting] = &[
         default: "unset",
         help: "With any value, print debugging messages.",
         parser: Parser::Presence(|s| &mut s.debug),
+    },
+    Setting {
+        name: "FARSIDE_CHECK",
+        default: "off",
+        help: "With on, check every call, end the job on a mistake and warn of races. With strict, \
+               races end it too.",
+        parser: Parser::Check(|s| &mut s.check),
     },
     Setting {
         name: "FARSIDE_MOVE_MEMORY",
@@ -226,6 +247,7 @@ impl Default for Settings {
             print_version: false,
             print_info: false,
             debug: false,
+            check: Check::Off,
             move_memory: true,
             huge_pages: true,
             start_timeout: Duration::from_secs(120),
@@ -288,6 +310,7 @@ impl Setting {
         match self.parser {
             Parser::Presence(field) => *field(settings) = true,
             Parser::Switch(field) => *field(settings) = parse::switch(text)?,
+            Parser::Check(field) => *field(settings) = parse::check(text)?,
             Parser::NewOrOld(field) => *field(settings) = parse::is_new(text)?,
             Parser::Size(field) => *field(settings) = Some(parse::size(text)?),
             Parser::Timeout(field) => *field(settings) = parse::duration(text)?,

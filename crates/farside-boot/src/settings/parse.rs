@@ -2,11 +2,22 @@
 
 use std::time::Duration;
 
+use super::Check;
+
 pub(super) fn switch(text: &str) -> Result<bool, String> {
     match text.to_ascii_lowercase().as_str() {
         "1" | "on" | "yes" | "y" | "true" => Ok(true),
         "0" | "off" | "no" | "n" | "false" => Ok(false),
         _ => Err("expected on or off".to_owned()),
+    }
+}
+
+pub(super) fn check(text: &str) -> Result<Check, String> {
+    match switch(text) {
+        Ok(true) => Ok(Check::On),
+        Ok(false) => Ok(Check::Off),
+        Err(_) if text.eq_ignore_ascii_case("strict") => Ok(Check::Strict),
+        Err(_) => Err("expected on, off or strict".to_owned()),
     }
 }
 

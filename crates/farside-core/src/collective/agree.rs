@@ -51,6 +51,7 @@ impl Runtime {
         combine: impl Fn(&mut [u8], &[u8]),
     ) -> Result<()> {
         self.job.check_member()?;
+        self.observe_collective(team, tag)?;
         draft!(mine = value);
         self.meet(team, tag, &mine, value, &combine)?;
         if team.groups() > 1 {

@@ -31,9 +31,11 @@ impl Runtime {
             )));
         }
         let is_root = team.rank() == root;
+        self.observe_operands((dest, len), (source, if is_root { len } else { 0 }));
         // SAFETY: the caller's duty. The root's `dest` is written only once `source` is done with.
         unsafe {
             if len > NOTE_BYTES {
+                self.observe_collective(team, tag)?;
                 for part in segments(len, 1) {
                     let offered = if is_root {
                         slice(source.add(part.start), part.len())

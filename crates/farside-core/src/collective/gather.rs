@@ -57,6 +57,8 @@ impl Runtime {
         let len = block
             .checked_mul(team.size())
             .ok_or_else(|| too_long(team, block))?;
+        self.observe_operands((dest, len), (source, len));
+        self.observe_collective(team, tag)?;
         // SAFETY: each copy is of one block, inside an offer and inside `dest`.
         unsafe {
             let place = |rank: usize, from: *const u8| {
@@ -143,6 +145,7 @@ impl Runtime {
             }
             total += bytes.len();
         })?;
+        self.observe_operands((dest, total), (source, len));
         Ok(total)
     }
 
@@ -154,6 +157,7 @@ impl Runtime {
         mine: &[u8],
         append: impl FnMut(&[u8]),
     ) -> Result<()> {
+        self.observe_collective(team, tag)?;
         if team.groups() == 1 {
             return self.share_in_group(team, tag, mine, append);
         }

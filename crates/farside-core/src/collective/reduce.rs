@@ -59,7 +59,9 @@ impl Runtime {
     ) -> Result<()> {
         let tag = Tag::reduce(count, reduction.code());
         let whole = Task::new(team, tag, reduction, dest, source, count)?;
+        self.observe_operands((dest, whole.len), (source, whole.len));
         if whole.len > NOTE_BYTES {
+            self.observe_collective(team, tag)?;
             // SAFETY: the caller's duty.
             return whole
                 .segments()
@@ -91,9 +93,11 @@ impl Runtime {
     ) -> Result<()> {
         let tag = Tag::scan(scan, count, reduction.code());
         let whole = Task::new(team, tag, reduction, dest, source, count)?;
+        self.observe_operands((dest, whole.len), (source, whole.len));
         if whole.len == 0 {
             return self.sync_tagged(team, tag);
         }
+        self.observe_collective(team, tag)?;
         // SAFETY: the caller's duty.
         whole
             .segments()

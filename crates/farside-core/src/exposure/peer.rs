@@ -13,6 +13,8 @@ pub(crate) struct Reach {
     /// Where the region is mapped here, and how much of it: all or nothing.
     pub mapped: usize,
     pub mapped_len: usize,
+    /// What the fast path sees of that: nothing, in an observed window.
+    pub direct_len: usize,
     /// The address of its guard, or 0 on another node.
     guard: usize,
     pub key: Key,
@@ -53,6 +55,7 @@ impl Reach {
         let mut reach = Self {
             mapped: 0,
             mapped_len: 0,
+            direct_len: 0,
             guard: 0,
             key,
             _keeps: None,
@@ -80,6 +83,7 @@ impl Reach {
 
     pub fn map_at(&mut self, address: usize) {
         (self.mapped, self.mapped_len) = (address, self.key.len);
+        self.direct_len = self.mapped_len;
     }
 
     #[inline(always)]
@@ -105,7 +109,7 @@ impl Reach {
     /// The fast path: `len` bytes at `offset`, if they are inside and mapped here.
     #[inline(always)]
     pub fn direct(&self, offset: usize, len: usize) -> Option<*mut u8> {
-        (offset < self.mapped_len && len <= self.mapped_len - offset)
+        (offset < self.direct_len && len <= self.direct_len - offset)
             .then(|| (self.mapped + offset) as *mut u8)
     }
 

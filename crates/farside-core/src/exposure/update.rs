@@ -68,6 +68,10 @@ impl Update {
         })
     }
 
+    pub fn only_reads(&self) -> bool {
+        matches!(self.action, Action::Keep)
+    }
+
     #[inline(always)]
     fn combining(scalar: Scalar, op: Op) -> Option<Self> {
         let action = match op {

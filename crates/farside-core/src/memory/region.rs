@@ -16,18 +16,23 @@ pub(crate) struct Region {
     pub id: u32,
     pub base: usize,
     len: AtomicUsize,
+    /// The length that fast paths see: 0 if the region is observed.
+    direct_len: AtomicUsize,
+    observed: bool,
     /// Where each PE's copy is mapped here, or 0 if it is reached by messages.
     mapped: Box<[usize]>,
 }
 
 impl Region {
-    fn new(id: u32, addresses: Range<usize>, job: &Job) -> Self {
+    fn new(id: u32, addresses: Range<usize>, job: &Job, observed: bool) -> Self {
         let mut mapped = vec![0; job.n_pes].into_boxed_slice();
         mapped[job.pe] = addresses.start;
         Self {
             id,
             base: addresses.start,
             len: AtomicUsize::new(addresses.len()),
+            direct_len: AtomicUsize::new(if observed { 0 } else { addresses.len() }),
+            observed,
             mapped,
         }
     }
@@ -39,19 +44,32 @@ impl Region {
 
     pub fn set_len(&self, len: usize) {
         self.len.store(len, Relaxed);
+        if !self.observed {
+            self.direct_len.store(len, Relaxed);
+        }
     }
 
     /// The offset of `len` bytes at `address`, if all of them are inside.
     #[inline(always)]
     pub fn offset_of(&self, address: usize, len: usize) -> Option<usize> {
+        self.offset_below(&self.len, address, len)
+    }
+
+    #[inline(always)]
+    fn direct_offset_of(&self, address: usize, len: usize) -> Option<usize> {
+        self.offset_below(&self.direct_len, address, len)
+    }
+
+    #[inline(always)]
+    fn offset_below(&self, limit: &AtomicUsize, address: usize, len: usize) -> Option<usize> {
         let offset = address.wrapping_sub(self.base);
-        let limit = self.len();
+        let limit = limit.load(Relaxed);
         (offset < limit && len <= limit - offset).then_some(offset)
     }
 
-    /// Where each PE's copy starts here, or 0.
+    /// Where each PE's copy starts here, or 0. An observed region shows none.
     pub fn mappings(&self) -> &[usize] {
-        &self.mapped
+        if self.observed { &[] } else { &self.mapped }
     }
 
     #[inline(always)]
@@ -103,8 +121,14 @@ pub(crate) struct Symmetric {
 }
 
 impl Symmetric {
-    pub fn new(job: &Job, node: &NodeMemory, globals: &Globals, programs: &[u64]) -> Self {
-        let mut heap = Region::new(0, node.my_heap()..node.my_heap(), job);
+    pub fn new(
+        job: &Job,
+        node: &NodeMemory,
+        globals: &Globals,
+        programs: &[u64],
+        observed: bool,
+    ) -> Self {
+        let mut heap = Region::new(0, node.my_heap()..node.my_heap(), job, observed);
         for (index, &pe) in job.neighbours.iter().enumerate() {
             heap.mapped[pe] = node.heap_of(index);
         }
@@ -113,10 +137,12 @@ impl Symmetric {
         let mut regions = segments
             .into_iter()
             .zip(1..)
-            .map(|(segment, id)| Region::new(id, segment, job));
+            .map(|(segment, id)| Region::new(id, segment, job, observed));
         Self {
             heap,
-            globals: regions.next().unwrap_or_else(|| Region::new(1, 0..0, job)),
+            globals: regions
+                .next()
+                .unwrap_or_else(|| Region::new(1, 0..0, job, observed)),
             more_globals: regions.collect(),
             constants: globals.constants.clone(),
             other_programs: (0..job.n_pes)
@@ -154,14 +180,15 @@ impl Symmetric {
         self.regions().for_each(|region| region.set_len(0));
     }
 
-    /// The fast path: `pe`'s copy of `len` bytes at `address`, if it is mapped here.
+    /// The fast path: `pe`'s copy of `len` bytes at `address`, if it is mapped here and nothing
+    /// observes it.
     #[inline(always)]
     pub fn direct(&self, address: usize, len: usize, pe: usize) -> Option<*mut u8> {
-        match self.heap.offset_of(address, len) {
+        match self.heap.direct_offset_of(address, len) {
             Some(offset) => self.heap.mapped_at(offset, pe),
             None => self
                 .globals
-                .mapped_at(self.globals.offset_of(address, len)?, pe),
+                .mapped_at(self.globals.direct_offset_of(address, len)?, pe),
         }
     }
 

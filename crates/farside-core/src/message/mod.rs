@@ -17,6 +17,7 @@ pub(crate) use mailroom::Mailroom;
 pub(crate) use packet::Header;
 
 use crate::datatype::{self, Layout, Shape};
+use crate::observe::Flow;
 use crate::{Result, Runtime, Team};
 
 /// What a receive can select a message by.
@@ -149,6 +150,7 @@ impl Runtime {
         mode: Mode,
     ) -> Result<Ticket> {
         self.job.check_pe(pe)?;
+        self.observe_bytes(pe, buffer.len, Flow::Out);
         let payload = packet::Payload::of(buffer);
         self.in_mailroom(|mailroom| mailroom.send(pe, envelope, payload, mode))
     }

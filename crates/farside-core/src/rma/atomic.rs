@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64};
 use super::Until;
 use crate::channel::Urgency;
 use crate::memory::Route;
+use crate::observe::Access;
 use crate::{ErrorKind, Result, Runtime};
 
 /// An integer or floating-point type of 1, 2, 4 or 8 bytes.
@@ -373,6 +374,11 @@ impl Runtime {
     #[inline]
     fn route_word(&self, word: *mut u8, raw: RawAtomic, pe: usize) -> Result<Route> {
         let (address, width) = (word as usize, raw.width());
+        let access = match raw.kind() {
+            FETCH => Access::AtomicRead,
+            _ => Access::AtomicWrite,
+        };
+        self.observe_atomic(word, width, pe, access);
         let route = match raw.kind() {
             FETCH => self.route_for_reading(address, width, pe)?,
             _ => self.route(address, width, pe)?,

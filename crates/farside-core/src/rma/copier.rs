@@ -124,7 +124,8 @@ impl Copier {
     /// A bad address is left for the ordinary call to explain.
     #[inline]
     fn mapped(&self, at: *const u8, strides: Strides, stride: isize, pe: usize) -> Option<*mut u8> {
-        if strides.bytes() < Self::SMALLEST {
+        // Only the ordinary call tells the hook.
+        if strides.bytes() < Self::SMALLEST || self.runtime.is_observed() {
             return None;
         }
         let (below, span) = strides.extent(stride)?;

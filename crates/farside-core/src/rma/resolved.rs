@@ -2,12 +2,13 @@
 #![allow(unsafe_code)]
 
 use super::{Atomic, RawAtomic, Word, copy};
-use crate::{Result, Runtime};
+use crate::{Result, Runtime, rust_call};
 
 /// A block of the symmetric heap, for a caller that checks its own bounds. It lives in registers,
 /// so reaching a neighbour's copy takes one load and one add.
 ///
-/// Each method does what [`Runtime`]'s of the same name does, `at` bytes into the block.
+/// Each method does what [`Runtime`]'s of the same name does, `at` bytes into the block. It is
+/// the whole of the program's call `name`.
 ///
 /// # Safety
 /// In every method, the block is still allocated, the bytes touched lie inside it, words are
@@ -49,66 +50,107 @@ impl<'a> Resolved<'a> {
     }
 
     #[inline(always)]
-    pub unsafe fn put(self, at: usize, source: *const u8, len: usize, pe: usize) -> Result<()> {
+    #[track_caller]
+    pub unsafe fn put(
+        self,
+        name: &'static str,
+        at: usize,
+        source: *const u8,
+        len: usize,
+        pe: usize,
+    ) -> Result<()> {
         // SAFETY: the caller's duty.
         unsafe {
             match self.direct(at, pe) {
                 Some(mapped) => copy::bytes(mapped, source, len),
-                None => return self.afar(at, move |rt, dest| rt.put(dest, source, len, pe)),
+                None => return self.afar(name, at, move |rt, dest| rt.put(dest, source, len, pe)),
             }
         }
         Ok(())
     }
 
     #[inline(always)]
-    pub unsafe fn get(self, dest: *mut u8, at: usize, len: usize, pe: usize) -> Result<()> {
+    #[track_caller]
+    pub unsafe fn get(
+        self,
+        name: &'static str,
+        dest: *mut u8,
+        at: usize,
+        len: usize,
+        pe: usize,
+    ) -> Result<()> {
         // SAFETY: the caller's duty.
         unsafe {
             match self.direct(at, pe) {
                 Some(mapped) => copy::bytes(dest, mapped, len),
-                None => return self.afar(at, move |rt, source| rt.get(dest, source, len, pe)),
+                None => {
+                    return self.afar(name, at, move |rt, source| rt.get(dest, source, len, pe));
+                }
             }
         }
         Ok(())
     }
 
     #[inline(always)]
-    pub unsafe fn put_value<T: Copy>(self, at: usize, value: T, pe: usize) -> Result<()> {
+    #[track_caller]
+    pub unsafe fn put_value<T: Copy>(
+        self,
+        name: &'static str,
+        at: usize,
+        value: T,
+        pe: usize,
+    ) -> Result<()> {
         // SAFETY: the caller's duty.
         unsafe {
             match self.direct(at, pe) {
                 Some(mapped) => copy::store(mapped.cast(), value),
-                None => return self.afar(at, move |rt, dest| rt.put_value(dest.cast(), value, pe)),
+                None => {
+                    return self.afar(name, at, move |rt, dest| {
+                        rt.put_value(dest.cast(), value, pe)
+                    });
+                }
             }
         }
         Ok(())
     }
 
     #[inline(always)]
-    pub unsafe fn get_value<T: Copy>(self, at: usize, pe: usize) -> Result<T> {
+    #[track_caller]
+    pub unsafe fn get_value<T: Copy>(self, name: &'static str, at: usize, pe: usize) -> Result<T> {
         // SAFETY: the caller's duty.
         unsafe {
             match self.direct(at, pe) {
                 Some(mapped) => Ok(copy::load(mapped.cast())),
-                None => self.afar(at, move |rt, source| rt.get_value(source.cast(), pe)),
+                None => self.afar(name, at, move |rt, source| rt.get_value(source.cast(), pe)),
             }
         }
     }
 
     #[inline(always)]
-    pub unsafe fn atomic<W: Word>(self, at: usize, operation: Atomic<W>, pe: usize) -> Result<W> {
+    #[track_caller]
+    pub unsafe fn atomic<W: Word>(
+        self,
+        name: &'static str,
+        at: usize,
+        operation: Atomic<W>,
+        pe: usize,
+    ) -> Result<W> {
         // SAFETY: the caller's duty.
         unsafe {
             match self.direct(at, pe) {
                 Some(mapped) => Ok(W::with_bits(RawAtomic::new(operation).apply(mapped))),
-                None => self.afar(at, move |rt, word| rt.atomic(word.cast(), operation, pe)),
+                None => self.afar(name, at, move |rt, word| {
+                    rt.atomic(word.cast(), operation, pe)
+                }),
             }
         }
     }
 
     #[inline(always)]
+    #[track_caller]
     pub unsafe fn atomic_post<W: Word>(
         self,
+        name: &'static str,
         at: usize,
         operation: Atomic<W>,
         pe: usize,
@@ -120,7 +162,7 @@ impl<'a> Resolved<'a> {
                     RawAtomic::new(operation).apply(mapped);
                     Ok(())
                 }
-                None => self.afar(at, move |rt, word| {
+                None => self.afar(name, at, move |rt, word| {
                     rt.atomic_post(word.cast(), operation, pe)
                 }),
             }
@@ -143,13 +185,26 @@ impl<'a> Resolved<'a> {
 
     /// Keeps the general path out of the caller's loop.
     #[inline(always)]
-    fn afar<T>(self, at: usize, call: impl FnOnce(&Runtime, *mut u8) -> T) -> T {
+    #[track_caller]
+    fn afar<T>(
+        self,
+        name: &'static str,
+        at: usize,
+        call: impl FnOnce(&Runtime, *mut u8) -> T,
+    ) -> T {
         #[cold]
         #[inline(never)]
-        fn run<T>(rt: &Runtime, offset: usize, call: impl FnOnce(&Runtime, *mut u8) -> T) -> T {
+        #[track_caller]
+        fn run<T>(
+            rt: &Runtime,
+            name: &'static str,
+            offset: usize,
+            call: impl FnOnce(&Runtime, *mut u8) -> T,
+        ) -> T {
+            let _call = rust_call!(name);
             call(rt, own_copy(rt, offset))
         }
-        run(self.runtime, self.offset + at, call)
+        run(self.runtime, name, self.offset + at, call)
     }
 }
 

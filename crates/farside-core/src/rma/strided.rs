@@ -3,6 +3,7 @@
 
 use super::copy;
 use crate::memory::Route;
+use crate::observe::Access;
 use crate::{Error, Result, Runtime};
 
 /// The shape of a strided copy, in bytes. Strides run from one block's start to the next.
@@ -134,6 +135,7 @@ impl Runtime {
             let (below, span) = strides
                 .extent(strides.dest)
                 .ok_or_else(|| strides.too_wide(strides.dest))?;
+            self.observe_transfer(dest, source, strides, pe, Access::Write);
             match self.route((dest as usize).wrapping_sub(below), span, pe)? {
                 Route::Direct(lowest) => strides.copy(lowest.add(below), source),
                 Route::Message(lowest) => {
@@ -164,6 +166,7 @@ impl Runtime {
             let (below, span) = strides
                 .extent(strides.source)
                 .ok_or_else(|| strides.too_wide(strides.source))?;
+            self.observe_transfer(source, dest, strides.reversed(), pe, Access::Read);
             match self.route_for_reading((source as usize).wrapping_sub(below), span, pe)? {
                 Route::Direct(lowest) => strides.copy(dest, lowest.add(below)),
                 Route::Message(lowest) => {

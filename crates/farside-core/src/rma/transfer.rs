@@ -3,8 +3,9 @@
 
 use std::mem::MaybeUninit;
 
-use super::{Atomic, Until, Word, copy};
+use super::{Atomic, Strides, Until, Word, copy};
 use crate::memory::Route;
+use crate::observe::Access;
 use crate::{Result, Runtime};
 
 impl Runtime {
@@ -209,6 +210,7 @@ impl Runtime {
         if len == 0 {
             return self.job.check_pe(pe);
         }
+        self.observe_transfer(dest, source, Strides::contiguous(len), pe, Access::Write);
         // SAFETY: a route is good for `len` bytes; `source` is the caller's duty.
         unsafe {
             match self.route(dest as usize, len, pe)? {
@@ -231,6 +233,7 @@ impl Runtime {
         if len == 0 {
             return self.job.check_pe(pe);
         }
+        self.observe_transfer(source, dest, Strides::contiguous(len), pe, Access::Read);
         // SAFETY: a route is good for `len` bytes; `dest` is the caller's duty.
         unsafe {
             match self.route_for_reading(source as usize, len, pe)? {

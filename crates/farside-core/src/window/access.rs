@@ -7,6 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::{Flavor, Target, Window, access_by, epoch, out_of_turn};
 use crate::datatype::{self, Op, Scalar, Shape};
 use crate::exposure::{Place, Update};
+use crate::observe::Access;
 use crate::rma::copy;
 use crate::{Error, ErrorKind, Result, Strides};
 
@@ -80,6 +81,7 @@ impl Window {
         check_fits(shape.size(), origin_shape.size())?;
         self.runtime.job.check_member()?;
         let (target, aim) = (self.target(rank)?, Aim { rank, disp, shape });
+        self.observe((origin, origin_shape), (rank, disp, shape), Access::Read);
         // SAFETY: the walk has checked the blocks; `origin` is the caller's duty.
         self.walk_at(target, aim, origin_shape, |place, offset, strides| unsafe {
             let local = origin.wrapping_offset(offset);
@@ -303,6 +305,11 @@ impl Window {
         aim: Aim<'_>,
     ) -> Result<()> {
         check_fits(origin_shape.size(), aim.shape.size())?;
+        self.observe(
+            (origin, origin_shape),
+            (aim.rank, aim.disp, aim.shape),
+            Access::Write,
+        );
         // SAFETY: the walk has checked the blocks; `origin` is the caller's duty.
         self.walk(aim, origin_shape, |place, offset, strides| unsafe {
             let local = origin.wrapping_offset(offset);
@@ -321,6 +328,11 @@ impl Window {
         aim: Aim<'_>,
     ) -> Result<()> {
         check_fits(aim.shape.size(), origin_shape.size())?;
+        self.observe(
+            (origin, origin_shape),
+            (aim.rank, aim.disp, aim.shape),
+            Access::Read,
+        );
         // SAFETY: the walk has checked the blocks; `origin` is the caller's duty.
         self.walk(aim, origin_shape, |place, offset, strides| unsafe {
             let local = origin.wrapping_offset(offset);
@@ -366,6 +378,15 @@ impl Window {
         result: *mut u8,
         aim: Aim<'_>,
     ) -> Result<()> {
+        let access = match update.only_reads() {
+            true => Access::AtomicRead,
+            false => Access::AtomicWrite,
+        };
+        self.observe(
+            (operand, operand_shape),
+            (aim.rank, aim.disp, aim.shape),
+            access,
+        );
         // SAFETY: the caller's duty.
         let packed = operand_shape
             .as_bytes()

@@ -185,7 +185,7 @@ impl Window {
                 .ok()
                 .filter(|_| card.unit != 0)
                 .ok_or_else(|| failed_on(parent, rank))?;
-            let data = match (&share.whole, flavor) {
+            let mut data = match (&share.whole, flavor) {
                 (None, Flavor::Created | Flavor::Allocated) => Reach::new(runtime, card.data)?,
                 (whole, _) => {
                     let (mut data, _) = Reach::unmapped(runtime, card.data)?;
@@ -195,6 +195,9 @@ impl Window {
                     data
                 }
             };
+            if runtime.is_observed() {
+                data.direct_len = 0;
+            }
             Ok(Target {
                 data,
                 unit: card.unit,

@@ -14,6 +14,7 @@ mod active;
 mod control;
 mod create;
 mod dynamic;
+mod observed;
 mod passive;
 
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};

@@ -4,6 +4,8 @@ use std::collections::HashMap;
 use std::ffi::{c_int, c_void};
 use std::ptr::null_mut;
 
+use farside_core::c_call;
+
 use super::{Code, Library, lock, or};
 
 const UNIT: usize = 16;
@@ -51,21 +53,25 @@ fn allocate(call: &str, size: usize, alignment: usize, zeroed: bool) -> *mut c_v
 
 #[unsafe(no_mangle)]
 extern "C" fn shmem_api_malloc(size: usize) -> *mut c_void {
+    let _call = c_call!("shmem_malloc");
     allocate("shmem_malloc", size, UNIT, false)
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn shmem_api_calloc(count: usize, size: usize) -> *mut c_void {
+    let _call = c_call!("shmem_calloc");
     allocate("shmem_calloc", count.saturating_mul(size), UNIT, true)
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn shmem_api_align(alignment: usize, size: usize) -> *mut c_void {
+    let _call = c_call!("shmem_align");
     allocate("shmem_align", size, alignment, false)
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn shmem_api_free(block: *mut c_void) {
+    let _call = c_call!("shmem_free");
     if block.is_null() {
         return;
     }

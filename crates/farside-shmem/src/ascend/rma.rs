@@ -3,7 +3,7 @@
 use std::ffi::c_int;
 use std::ptr::NonNull;
 
-use farside_core::{Atomic, Comparison, Strides};
+use farside_core::{Atomic, Comparison, Strides, c_call};
 
 use super::{Code, Library, Outcome, given, or};
 use crate::call::Refusal;
@@ -145,6 +145,7 @@ macro_rules! transfer {
         const _: () = {
             #[unsafe(export_name = concat!($prefix, $($name,)* $suffix))]
             unsafe extern "C" fn export(dest: *mut u8, source: *const u8, $($parameter: $kind,)* pe: c_int) {
+                let _call = c_call!(concat!($shown, $($name,)* $suffix));
                 or((), concat!($shown, $($name,)* $suffix), |library| {
                     let (strides, signal) = ($strides?, $signal);
                     let transfer = Transfer { dest, source, strides, signal, pe: pe as usize, nbi: $nbi };
@@ -179,18 +180,20 @@ macro_rules! typed {
         const _: () = {
             #[unsafe(export_name = concat!("shmem_api_", $name, "_p"))]
             unsafe extern "C" fn p(dest: *mut $kind, value: $kind, pe: c_int) {
-                or((), concat!("shmem_", $name, "_p"), |library| {
+                const NAME: &str = concat!("shmem_", $name, "_p");
+                c_call!(NAME, or((), NAME, #[inline(always)] |library| {
                     // SAFETY: the entries' contract.
                     Ok(unsafe { library.runtime.put_value(dest, value, pe as usize) }?)
-                })
+                }))
             }
 
             #[unsafe(export_name = concat!("shmem_api_", $name, "_g"))]
             unsafe extern "C" fn g(source: *const $kind, pe: c_int) -> $kind {
-                or(<$kind>::default(), concat!("shmem_", $name, "_g"), |library| {
+                const NAME: &str = concat!("shmem_", $name, "_g");
+                c_call!(NAME, or(<$kind>::default(), NAME, #[inline(always)] |library| {
                     // SAFETY: the entries' contract.
                     Ok(unsafe { library.runtime.get_value(source, pe as usize) }?)
-                })
+                }))
             }
         };
     )*};
@@ -205,6 +208,7 @@ typed! {
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn shmem_api_signal_wait_until(word: *const i32, cmp: c_int, value: i32) -> i32 {
+    let _call = c_call!("shmem_signal_wait_until");
     or(0, "shmem_signal_wait_until", |library| {
         given("sig_addr", NonNull::new(word.cast_mut()))?;
         let comparison = match cmp {
@@ -223,6 +227,7 @@ unsafe extern "C" fn shmem_api_signal_wait_until(word: *const i32, cmp: c_int, v
 
 #[unsafe(no_mangle)]
 extern "C" fn shmem_api_quiet() {
+    let _call = c_call!("shmem_quiet");
     or((), "shmem_quiet", |library| {
         library.complete_copies();
         library.runtime.quiet();
@@ -232,6 +237,7 @@ extern "C" fn shmem_api_quiet() {
 
 #[unsafe(no_mangle)]
 extern "C" fn shmem_api_fence() {
+    let _call = c_call!("shmem_fence");
     or((), "shmem_fence", |library| {
         library.complete_copies();
         library.runtime.fence();

@@ -293,6 +293,7 @@ extern "C" fn shmem_init_status() -> c_int {
 
 #[unsafe(no_mangle)]
 extern "C" fn shmem_api_finalize() -> c_int {
+    let _call = farside_core::c_call!("shmem_finalize");
     coded("shmem_finalize", || {
         let _turn = lock(&TURN);
         let library = Library::require()?;

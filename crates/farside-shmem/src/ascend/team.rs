@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::ffi::{c_int, c_void};
 use std::sync::{Arc, Mutex};
 
-use farside_core::Team;
+use farside_core::{Team, c_call};
 
 use super::{Code, Library, Outcome, coded, given, lock, or};
 
@@ -130,6 +130,7 @@ extern "C" fn shmem_api_team_split_strided(
     size: c_int,
     new: Option<&mut c_int>,
 ) -> c_int {
+    let _call = c_call!("shmem_team_split_strided");
     coded("shmem_team_split_strided", || {
         let new = given("new_team", new)?;
         *new = INVALID;
@@ -157,6 +158,7 @@ extern "C" fn shmem_api_team_split_2d(
     row: Option<&mut c_int>,
     column: Option<&mut c_int>,
 ) -> c_int {
+    let _call = c_call!("shmem_team_split_2d");
     coded("shmem_team_split_2d", || {
         let (row, column) = (given("x_team", row)?, given("y_team", column)?);
         (*row, *column) = (INVALID, INVALID);
@@ -176,6 +178,7 @@ extern "C" fn shmem_api_team_split_2d(
 
 #[unsafe(no_mangle)]
 extern "C" fn shmem_api_team_destroy(team: c_int) {
+    let _call = c_call!("shmem_team_destroy");
     or((), "shmem_team_destroy", |Library { teams, .. }| {
         if team == WORLD {
             return Err(Code::InvalidParam.because("SHMEM_TEAM_WORLD cannot be destroyed"));
@@ -210,11 +213,13 @@ fn barrier(call: &str, team: c_int) {
 
 #[unsafe(no_mangle)]
 extern "C" fn shmem_api_barrier(team: c_int) {
+    let _call = c_call!("shmem_barrier");
     barrier("shmem_barrier", team);
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn shmem_api_barrier_all() {
+    let _call = c_call!("shmem_barrier_all");
     barrier("shmem_barrier_all", WORLD);
 }
 
@@ -226,5 +231,6 @@ struct Handle {
 
 #[unsafe(no_mangle)]
 extern "C" fn shmem_handle_wait(handle: Handle, _stream: *mut c_void) {
+    let _call = c_call!("shmem_handle_wait");
     barrier("shmem_handle_wait", handle.team);
 }

@@ -1,6 +1,7 @@
 //! A global array and its views.
 
 use bytemuck::Pod;
+use farside_core::rust_call;
 
 use super::Layout;
 use crate::{Array, Context, Frozen, Shared, World};
@@ -55,6 +56,7 @@ impl<T: Pod> GlobalArray<'_, T> {
     /// over the world. On return, every PE's earlier operations are complete.
     #[track_caller]
     pub fn local(&mut self, world: &World<'_>) -> &mut [T] {
+        let _call = rust_call!("GlobalArray::local");
         &mut self.parts.local(world)[..self.layout.local_len(world.pe())]
     }
 
@@ -62,6 +64,7 @@ impl<T: Pod> GlobalArray<'_, T> {
     /// every PE's earlier operations are complete.
     #[track_caller]
     pub fn frozen(&mut self, world: &World<'_>) -> GlobalFrozen<'_, T> {
+        let _call = rust_call!("GlobalArray::frozen");
         GlobalFrozen {
             parts: self.parts.frozen(world),
             layout: self.layout,
@@ -72,6 +75,7 @@ impl<T: Pod> GlobalArray<'_, T> {
     /// PE's earlier operations are complete.
     #[track_caller]
     pub fn shared(&mut self, world: &World<'_>) -> GlobalShared<'_, T> {
+        let _call = rust_call!("GlobalArray::shared");
         GlobalShared {
             parts: self.parts.shared(world),
             layout: self.layout,
@@ -81,6 +85,7 @@ impl<T: Pod> GlobalArray<'_, T> {
     /// Frees the array now. Collective over the world, and a barrier.
     #[track_caller]
     pub fn free(self, world: &World<'_>) {
+        let _call = rust_call!("GlobalArray::free");
         self.parts.free(world);
     }
 }
@@ -98,6 +103,7 @@ impl<T: Pod> GlobalShared<'_, T> {
     /// completes it.
     #[track_caller]
     pub fn put(self, start: usize, source: &[T]) {
+        let _call = rust_call!("GlobalShared::put");
         for (pe, place, part) in self.layout.pieces(start, source.len()) {
             self.parts.put(pe, place, &source[part]);
         }
@@ -106,6 +112,7 @@ impl<T: Pod> GlobalShared<'_, T> {
     /// Writes each value at its index. One-sided. The next quiet or barrier completes them.
     #[track_caller]
     pub fn scatter(self, writes: impl IntoIterator<Item = (usize, T)>) {
+        let _call = rust_call!("GlobalShared::scatter");
         for (index, value) in writes {
             self.write(index, value);
         }
@@ -138,6 +145,7 @@ macro_rules! readable {
             /// Fills `dest` with the elements from `start` on. One-sided, and complete on return.
             #[track_caller]
             pub fn get(self, start: usize, mut dest: &mut [T]) {
+                let _call = rust_call!(concat!(stringify!($view), "::get"));
                 let pieces = self.layout.pieces(start, dest.len());
                 Context(self.parts.0.runtime()).scope(move |scope| {
                     for (pe, place, part) in pieces {
@@ -149,7 +157,9 @@ macro_rules! readable {
             }
 
             /// The elements at `indices`, in that order. One-sided, and complete on return.
+            #[track_caller]
             pub fn gather(self, indices: &[usize]) -> Vec<T> {
+                let _call = rust_call!(concat!(stringify!($view), "::gather"));
                 let mut values = vec![T::zeroed(); indices.len()];
                 Context(self.parts.0.runtime()).scope(|scope| {
                     for (&index, value) in indices.iter().zip(&mut values) {

@@ -1,5 +1,7 @@
 //! Atomic words with global indices.
 
+use farside_core::rust_call;
+
 use super::Layout;
 use crate::{Atomics, Context, Update, Word, World};
 
@@ -68,6 +70,7 @@ impl<T: Word> GlobalAtomics<'_, T> {
     /// Applies each update at its index. One-sided. The next quiet or barrier completes them.
     #[track_caller]
     pub fn update_all(&self, updates: impl IntoIterator<Item = (usize, Update<T>)>) {
+        let _call = rust_call!("GlobalAtomics::update_all");
         let route = self.parts.0.span.route;
         let mut waiting = [None; LOOKAHEAD];
         let mut oldest = 0;
@@ -87,7 +90,9 @@ impl<T: Word> GlobalAtomics<'_, T> {
 
     /// Applies each update at its index, and returns the old values in that order. One-sided, and
     /// complete on return.
+    #[track_caller]
     pub fn fetch_update_all(&self, updates: &[(usize, Update<T>)]) -> Vec<T> {
+        let _call = rust_call!("GlobalAtomics::fetch_update_all");
         let mut olds = vec![T::zeroed(); updates.len()];
         self.context().scope(|scope| {
             for (&(index, update), old) in updates.iter().zip(&mut olds) {
@@ -99,7 +104,9 @@ impl<T: Word> GlobalAtomics<'_, T> {
     }
 
     /// The words at `indices`, each loaded atomically. One-sided, and complete on return.
+    #[track_caller]
     pub fn gather(&self, indices: &[usize]) -> Vec<T> {
+        let _call = rust_call!("GlobalAtomics::gather");
         let mut values = vec![T::zeroed(); indices.len()];
         self.context().scope(|scope| {
             for (&index, value) in indices.iter().zip(&mut values) {
@@ -120,6 +127,7 @@ impl<T: Word> GlobalAtomics<'_, T> {
     /// Frees the words now. Collective over the world, and a barrier.
     #[track_caller]
     pub fn free(self, world: &World<'_>) {
+        let _call = rust_call!("GlobalAtomics::free");
         self.parts.free(world);
     }
 

@@ -22,7 +22,7 @@ mod atomics;
 mod layout;
 
 use bytemuck::Pod;
-use farside_core::Tag;
+use farside_core::{Tag, rust_call};
 
 pub use array::{GlobalArray, GlobalFrozen, GlobalShared};
 pub use atomics::GlobalAtomics;
@@ -42,6 +42,7 @@ impl<'j> World<'j> {
         len: usize,
         distribution: Distribution,
     ) -> Result<GlobalArray<'j, T>> {
+        let _call = rust_call!("World::global_array");
         let layout = self.agree_on_layout(len, distribution)?;
         let parts = self.array(layout.local_len(0))?;
         Ok(GlobalArray { parts, layout })
@@ -57,6 +58,7 @@ impl<'j> World<'j> {
         len: usize,
         distribution: Distribution,
     ) -> Result<GlobalAtomics<'j, T>> {
+        let _call = rust_call!("World::global_atomics");
         let layout = self.agree_on_layout(len, distribution)?;
         let parts = self.atomics(layout.local_len(0))?;
         Ok(GlobalAtomics { parts, layout })

@@ -7,9 +7,9 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use bytemuck::Pod;
-use farside_core::Runtime;
 use farside_core::datatype::{Op, Scalar, Shape};
 use farside_core::window::Window;
+use farside_core::{Runtime, rust_call};
 
 use crate::error::Verdict;
 use crate::op;
@@ -33,6 +33,7 @@ impl<'e, T: Pod> Epoch<'e, '_, T> {
     #[inline]
     #[track_caller]
     pub fn put(&'e self, rank: usize, at: usize, source: &'e [T]) {
+        let _call = rust_call!("Epoch::put");
         let shape = shape_of(source);
         // SAFETY: see the module.
         unsafe {
@@ -46,6 +47,7 @@ impl<'e, T: Pod> Epoch<'e, '_, T> {
     #[inline]
     #[track_caller]
     pub fn get(&'e self, rank: usize, at: usize, dest: &'e mut [T]) {
+        let _call = rust_call!("Epoch::get");
         let shape = shape_of(dest);
         // SAFETY: see the module.
         unsafe {
@@ -59,6 +61,7 @@ impl<'e, T: Pod> Epoch<'e, '_, T> {
     #[inline]
     #[track_caller]
     pub fn write(&self, rank: usize, at: usize, value: T) {
+        let _call = rust_call!("Epoch::write");
         let shape = Shape::bytes(size_of::<T>());
         // SAFETY: see the module.
         unsafe {
@@ -73,6 +76,7 @@ impl<'e, T: Pod> Epoch<'e, '_, T> {
     #[inline]
     #[track_caller]
     pub fn read(&self, rank: usize, at: usize) -> T {
+        let _call = rust_call!("Epoch::read");
         let shape = Shape::bytes(size_of::<T>());
         // SAFETY: see the module.
         self.fetch(rank, |value| unsafe {
@@ -90,6 +94,7 @@ impl<'e, T: Pod> Epoch<'e, '_, T> {
         values: &[T],
         _operator: O,
     ) {
+        let _call = rust_call!("Epoch::accumulate");
         let (origin, shape) = (values.as_ptr().cast(), shape_of(values));
         // SAFETY: the core copies or applies an accumulate's values before it returns.
         unsafe {
@@ -120,6 +125,7 @@ impl<'e, T: Pod> Epoch<'e, '_, T> {
         value: T,
         _operator: O,
     ) -> T {
+        let _call = rust_call!("Epoch::fetch_and_op");
         let origin = (&raw const value).cast();
         // SAFETY: see the module.
         self.fetch(rank, |old| unsafe {
@@ -135,6 +141,7 @@ impl<'e, T: Pod> Epoch<'e, '_, T> {
     where
         Replace: Accumulator<T>,
     {
+        let _call = rust_call!("Epoch::compare_and_swap");
         let (new, expected) = ((&raw const new).cast(), (&raw const expected).cast());
         // SAFETY: see the module.
         self.fetch(rank, |old| unsafe {
@@ -145,7 +152,9 @@ impl<'e, T: Pod> Epoch<'e, '_, T> {
 
     /// Completes the operations so far, at their targets too.
     #[inline]
+    #[track_caller]
     pub fn flush(&self) {
+        let _call = rust_call!("Epoch::flush");
         self.runtime.quiet();
     }
 

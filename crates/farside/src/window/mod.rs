@@ -35,8 +35,8 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use bytemuck::Pod;
-use farside_core::Runtime;
 use farside_core::window as core;
+use farside_core::{Runtime, rust_call};
 
 pub use epoch::{Accumulator, Epoch, Replace};
 
@@ -83,6 +83,7 @@ impl Team<'_> {
         );
         // SAFETY: the buffer is borrowed until the window has dropped, and any bytes are a `T`.
         let core = unsafe {
+            let _call = rust_call!("Team::window");
             core::Window::create(&runtime.handle(), self.core(), base, len, size_of::<T>())
         }
         .or_error(runtime)?;
@@ -93,7 +94,7 @@ impl Team<'_> {
                 buffer: PhantomData,
             })
         });
-        core.free().or_end(runtime);
+        rust_call!("Team::window", core.free()).or_end(runtime);
         Ok(value)
     }
 }
@@ -125,9 +126,9 @@ impl<'w, T: Pod> Window<'w, T> {
     #[inline]
     #[track_caller]
     pub fn fence<'env, R>(&mut self, body: impl for<'e> FnOnce(&'e Epoch<'e, 'env, T>) -> R) -> R {
-        self.core.fence(true).or_end(self.runtime);
+        rust_call!("Window::fence", self.core.fence(true)).or_end(self.runtime);
         let value = self.run(body);
-        self.core.fence(false).or_end(self.runtime);
+        rust_call!("Window::fence", self.core.fence(false)).or_end(self.runtime);
         value
     }
 
@@ -165,11 +166,11 @@ impl<'w, T: Pod> Window<'w, T> {
                 );
             }
         }
-        self.core.post(origins, false).or_end(self.runtime);
-        self.core.start(targets, false).or_end(self.runtime);
+        rust_call!("Window::exchange", self.core.post(origins, false)).or_end(self.runtime);
+        rust_call!("Window::exchange", self.core.start(targets, false)).or_end(self.runtime);
         let value = self.run(body);
-        self.core.complete().or_end(self.runtime);
-        self.core.wait().or_end(self.runtime);
+        rust_call!("Window::exchange", self.core.complete()).or_end(self.runtime);
+        rust_call!("Window::exchange", self.core.wait()).or_end(self.runtime);
         value
     }
 
@@ -200,9 +201,9 @@ impl<'w, T: Pod> Window<'w, T> {
             Lock::Shared => core::Lock::Shared,
             Lock::Exclusive => core::Lock::Exclusive,
         };
-        self.core.lock(rank, lock, false).or_panic();
+        rust_call!("Window::lock", self.core.lock(rank, lock, false)).or_panic();
         let value = self.run(body);
-        self.core.unlock(rank).or_end(self.runtime);
+        rust_call!("Window::lock", self.core.unlock(rank)).or_end(self.runtime);
         value
     }
 
@@ -213,9 +214,9 @@ impl<'w, T: Pod> Window<'w, T> {
         &mut self,
         body: impl for<'e> FnOnce(&'e Epoch<'e, 'env, T>) -> R,
     ) -> R {
-        self.core.lock_all(false).or_panic();
+        rust_call!("Window::lock_all", self.core.lock_all(false)).or_panic();
         let value = self.run(body);
-        self.core.unlock_all().or_end(self.runtime);
+        rust_call!("Window::lock_all", self.core.unlock_all()).or_end(self.runtime);
         value
     }
 

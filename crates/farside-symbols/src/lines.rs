@@ -1,0 +1,141 @@
+//! From a call's return address to its line of source.
+
+use std::collections::HashMap;
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use addr2line::Context;
+use addr2line::gimli::{Dwarf, EndianSlice, LittleEndian};
+
+use crate::Code;
+use crate::file::{ElfFile, Symbol};
+
+/// Our headers whose inline functions call the library for the program.
+const OUR_HEADERS: [&str; 5] = ["shmem.h", "shmemx.h", "shmem_api.h", "mpi.h", "photon.h"];
+
+/// A place in a program's source.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Line {
+    /// The path, as the compiler recorded it.
+    pub file: String,
+    /// Counted from 1.
+    pub line: u32,
+}
+
+/// One of the functions that a call stands in.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Frame {
+    /// Its name. Those of Rust are demangled.
+    pub function: Option<String>,
+    /// Where it makes the call, or calls the function inlined into it.
+    pub line: Option<Line>,
+}
+
+/// Looks up call sites. It reads each module once, and the debug information then stays in memory
+/// until the process ends, so keep one.
+#[derive(Default)]
+pub struct Symbols {
+    modules: HashMap<PathBuf, Module>,
+}
+
+#[derive(Default)]
+struct Module {
+    debug: Option<Context<EndianSlice<'static, LittleEndian>>>,
+    functions: Vec<Symbol>,
+}
+
+impl Symbols {
+    /// The line that made the call, if its module has debug information.
+    pub fn line(&mut self, code: &Code) -> Option<Line> {
+        let lines = self.frames(code).into_iter().filter_map(|frame| frame.line);
+        lines.reduce(|inner, outer| match OUR_HEADERS.contains(&inner.name()) {
+            true => outer,
+            false => inner,
+        })
+    }
+
+    /// The function that made the call, and then each that it was inlined into. Without debug
+    /// information there is only the last.
+    pub fn frames(&mut self, code: &Code) -> Vec<Frame> {
+        let mut frames = self.inlined(code).unwrap_or_default();
+        if frames.is_empty() {
+            let (function, line) = (self.function(code), None);
+            frames.push(Frame { function, line });
+        }
+        frames
+    }
+
+    /// The function of the symbol table that made the call.
+    pub fn function(&mut self, code: &Code) -> Option<String> {
+        Some(addr2line::demangle_auto(self.symbol(code)?.name.as_str().into(), None).into())
+    }
+
+    /// The best that is known: `ring.c:12`, `main+0x1c in ring` or `ring+0x11fc`.
+    pub fn describe(&mut self, code: &Code) -> String {
+        if let Some(line) = self.line(code) {
+            return line.to_string();
+        }
+        let module = code.module.file_name().unwrap_or_default().display();
+        match self.symbol(code) {
+            Some(Symbol { name, start, .. }) => {
+                format!("{name}+{:#x} in {module}", code.offset - start)
+            }
+            None => format!("{module}+{:#x}", code.offset),
+        }
+    }
+
+    fn inlined(&mut self, code: &Code) -> Option<Vec<Frame>> {
+        let debug = self.module(&code.module).debug.as_ref()?;
+        // The return address may belong to the next line already.
+        let address = code.offset.checked_sub(1)?;
+        let mut frames = debug.find_frames(address).skip_all_loads().ok()?;
+        let frames = std::iter::from_fn(|| frames.next().ok()?).map(|frame| Frame {
+            function: (frame.function).and_then(|name| Some(name.demangle().ok()?.into())),
+            line: frame.location.and_then(|location| {
+                let (file, line) = (location.file?.to_owned(), location.line?);
+                Some(Line { file, line })
+            }),
+        });
+        Some(frames.collect())
+    }
+
+    fn symbol(&mut self, code: &Code) -> Option<&Symbol> {
+        let functions = &self.module(&code.module).functions;
+        let before = functions.partition_point(|function| function.start < code.offset);
+        let function = functions[..before].last()?;
+        (code.offset - function.start <= function.len).then_some(function)
+    }
+
+    fn module(&mut self, path: &Path) -> &Module {
+        let module = self.modules.entry(path.to_owned());
+        module.or_insert_with(|| Module::read(path).unwrap_or_default())
+    }
+}
+
+impl Module {
+    fn read(path: &Path) -> Option<Self> {
+        let mut file = ElfFile::open(path)?;
+        let sections = Dwarf::load(|id| {
+            let bytes = file.section(id.name()).unwrap_or_default();
+            Ok::<_, ()>(EndianSlice::new(bytes.leak(), LittleEndian))
+        });
+        Some(Self {
+            debug: Context::from_dwarf(sections.ok()?).ok(),
+            functions: file.symbols(elf::abi::STT_FUNC),
+        })
+    }
+}
+
+impl Line {
+    /// The file's name, without its directory.
+    pub fn name(&self) -> &str {
+        self.file.rsplit('/').next().unwrap_or_default()
+    }
+}
+
+/// `ring.c:12`.
+impl fmt::Display for Line {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}", self.name(), self.line)
+    }
+}
