@@ -89,6 +89,8 @@ pub enum ErrorKind {
     },
     #[error("PE {pe} has refused an access to memory that it has not exposed, or has withdrawn")]
     Refused { pe: usize },
+    #[error("{most} requests to PE {pe} are queued or await a probe, which is the limit (max_rd)")]
+    TooManyRequests { pe: usize, most: usize },
     #[error("rank {rank} does not exist: the window has ranks 0 to {}", size - 1)]
     NoSuchRank { rank: isize, size: usize },
     #[error("{0}")]

@@ -19,6 +19,7 @@ mod meet;
 pub mod memory;
 pub mod message;
 pub mod observe;
+pub mod port;
 pub mod rma;
 mod runtime;
 mod start;

@@ -119,6 +119,10 @@ pub(super) enum Record {
     },
     /// The data is a packet of a two-sided message.
     Packet,
+    /// The data is an entry for a port.
+    Entry {
+        port: u32,
+    },
     /// Send a `Key` for the piece that holds this offset.
     Locate {
         region: u32,
@@ -138,6 +142,7 @@ const LOCATE: u8 = 8;
 const KEY: u8 = 9;
 const PACKET: u8 = 10;
 const UPDATE: u8 = 11;
+const ENTRY: u8 = 13;
 
 impl Record {
     /// Whether only an acknowledgement tells the sender that this has completed.
@@ -239,6 +244,7 @@ impl Record {
                 );
             }
             Self::Packet => emit(out, [head(PACKET, 0, 0), 0]),
+            Self::Entry { port } => emit(out, [head(ENTRY, 0, port), 0]),
             Self::Reply => emit(out, [head(REPLY, 0, 0), 0]),
             Self::Mail { subject, is_last } => emit(out, [head(MAIL, is_last.into(), 0), subject]),
             Self::Locate { region, offset } => emit(out, [head(LOCATE, 0, region), offset as u64]),
@@ -321,6 +327,7 @@ impl Record {
             }
             REPLY => Self::Reply,
             PACKET => Self::Packet,
+            ENTRY => Self::Entry { port: region },
             MAIL => Self::Mail {
                 subject: first,
                 is_last: variant != 0,

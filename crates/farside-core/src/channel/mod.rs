@@ -13,6 +13,7 @@ mod bulk;
 mod completion;
 mod courier;
 mod engine;
+mod entries;
 mod exposed;
 mod frame;
 mod link;
@@ -38,6 +39,8 @@ pub(crate) enum Urgency {
     /// A flush will follow, perhaps with a record that could share the frame.
     Patient,
     Batched,
+    /// It leaves with a full frame, at a wait, or when the progress thread next runs.
+    Later,
     Now,
     /// As `Now`, for a write that no quiet need wait for, so that it costs no acknowledgement.
     Notice,

@@ -310,7 +310,7 @@ impl Engine {
         }
         let peer = state.board.sending_to(pe);
         let leaves_now = match urgency {
-            Urgency::WithNext => false,
+            Urgency::WithNext | Urgency::Later => false,
             // A ring's frame costs little, and so does any frame beside waking the timer's thread.
             Urgency::Patient => {
                 peer.is_idle()

@@ -181,6 +181,7 @@ impl Switchboard {
                 }
             }
             Record::Packet => self.mailroom.arrive(source, data)?,
+            Record::Entry { port } => self.take_entry(source, port, data)?,
             Record::Locate { region, offset } => {
                 if self
                     .exposed
@@ -417,7 +418,7 @@ mod tests {
 
     fn record() -> impl Strategy<Value = Vec<u8>> {
         (
-            0..13u64,
+            0..14u64,
             0..40u64,
             0..33u64,
             region().prop_map(u64::from),

@@ -8,6 +8,7 @@ use super::link::Link;
 use super::ring::RingWriter;
 use crate::Strides;
 use crate::message::Mailroom;
+use crate::port::Intake;
 
 /// The most reply bytes that one peer may owe us. Serving never waits, so it is the origin that
 /// keeps a target's queue of replies short.
@@ -31,6 +32,7 @@ pub(super) struct Switchboard {
     pub partial_mail: HashMap<(usize, u64), Vec<u8>>,
     pub mail: HashMap<(usize, u64), VecDeque<Vec<u8>>>,
     pub mailroom: Mailroom,
+    pub intake: Intake,
     /// The PE, region and offset of each request for a key.
     pub key_requests: Vec<(usize, u32, usize)>,
 }
@@ -99,6 +101,7 @@ impl Switchboard {
             partial_mail: HashMap::new(),
             mail: HashMap::new(),
             mailroom: Mailroom::new(MAX_DATA),
+            intake: Intake::default(),
             key_requests: Vec::new(),
         }
     }

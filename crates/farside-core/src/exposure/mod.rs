@@ -40,6 +40,24 @@ pub struct Key {
 }
 
 impl Key {
+    pub(crate) fn from_parts(pe: usize, id: u32, memory: Range<usize>, guard: usize) -> Self {
+        Self {
+            pe: pe as u32,
+            id,
+            address: memory.start,
+            len: memory.len(),
+            guard,
+        }
+    }
+
+    pub(crate) fn id(&self) -> u32 {
+        self.id
+    }
+
+    pub(crate) fn guard(&self) -> usize {
+        self.guard
+    }
+
     /// The PE that owns the region.
     pub fn pe(&self) -> usize {
         self.pe as usize

@@ -1,0 +1,340 @@
+//! Registrations, and their keys of 16 bytes.
+//!
+//! Such a key has no room for a region's guard, so each PE keeps a *directory* of its regions by ID
+//! in shared memory. Neighbours read it without a lock, and so see at once that a key is stale.
+
+use std::collections::{BTreeMap, HashMap};
+use std::ops::Range;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::{Arc, Mutex};
+
+use bytemuck::{Pod, Zeroable};
+
+use super::entry::OFFSET_BITS;
+use super::hall::Hall;
+use super::{Queues, Target};
+use crate::exposure::{Exposure, Key, Reach, range_of};
+use crate::sync::lock_ignoring_poison as lock;
+use crate::{Error, ErrorKind, Result, Runtime};
+
+const ADDRESS_BITS: u32 = 48;
+/// A directory is aligned to more than this, so the low bits of its offset can hold its order.
+const ORDER_MASK: usize = 63;
+const FIRST_ORDER: usize = 6;
+/// Each route to a neighbour is a mapping, of which a process may have 65,530.
+const MOST_ROUTES: usize = 4096;
+
+/// Names a registration: its ID, length and address, and the low bits of its PE. It is plain data,
+/// and never all zeros.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+#[repr(C)]
+pub struct ShortKey([u64; 2]);
+
+impl ShortKey {
+    fn of(key: Key) -> Self {
+        let (memory, id) = (key.addresses(), u64::from(key.id()));
+        let (address, len) = (memory.start as u64, memory.len() as u64);
+        Self([
+            id | len << 32,
+            len >> 32 | address << 8 | (key.pe() as u64) << 56,
+        ])
+    }
+
+    /// Whether it is all zeros, and so names nothing.
+    #[inline(always)]
+    pub fn is_blank(self) -> bool {
+        self.0 == [0; 2]
+    }
+
+    #[inline(always)]
+    pub(super) fn region(self) -> u32 {
+        self.0[0] as u32
+    }
+
+    #[inline(always)]
+    pub(super) fn len(self) -> usize {
+        (self.0[0] >> 32 | (self.0[1] & 0xff) << 32) as usize
+    }
+
+    #[inline(always)]
+    pub(super) fn address(self) -> usize {
+        (self.0[1] >> 8) as usize & ((1 << ADDRESS_BITS) - 1)
+    }
+
+    #[inline(always)]
+    fn may_be_of(self, pe: usize) -> bool {
+        (self.0[1] >> 56) as u8 == pe as u8 && self.region() != 0
+    }
+}
+
+/// A row of a directory. A region sits at its ID modulo the number of rows.
+#[derive(Default)]
+#[repr(C, align(32))]
+struct Row {
+    /// Zero in a free row.
+    id: AtomicUsize,
+    guard: AtomicUsize,
+    address: AtomicUsize,
+    len: AtomicUsize,
+}
+
+/// The memory that a PE has registered, and its routes to the memory of its neighbours.
+pub struct Registry {
+    runtime: Arc<Runtime>,
+    /// By start and end.
+    registered: Mutex<BTreeMap<(usize, usize), Registration>>,
+    /// By PE and region.
+    routes: Mutex<HashMap<(usize, u32), Arc<Reach>>>,
+    /// Its one word is the file offset of the directory, and the logarithm of its length.
+    hall: Hall,
+}
+
+struct Registration {
+    exposure: Exposure,
+    /// Boxed, since C programs keep pointers to it.
+    key: Box<ShortKey>,
+    count: usize,
+}
+
+impl Registry {
+    /// Collective over the world.
+    pub fn open(runtime: &Arc<Runtime>) -> Result<Arc<Self>> {
+        let registry = Self {
+            runtime: Arc::clone(runtime),
+            registered: Mutex::default(),
+            routes: Mutex::default(),
+            hall: Hall::open(runtime, 1)?,
+        };
+        registry.rebuild(FIRST_ORDER, [].into_iter())?;
+        Ok(Arc::new(registry))
+    }
+
+    /// Lets peers reach `len` bytes at `base`. Registrations of one range are counted. Local.
+    ///
+    /// # Safety
+    /// The bytes stay allocated until they are unregistered, and peers may change them until then.
+    pub unsafe fn register(&self, base: *mut u8, len: usize) -> Result<ShortKey> {
+        let memory = range_of(base, len)?;
+        if len >> OFFSET_BITS != 0 || memory.end >> ADDRESS_BITS != 0 {
+            return Err(Error::invalid(format!(
+                "{len} bytes at {base:p} cannot be registered: a registration is shorter than 1 TiB, \
+                 and lies below address 2^48"
+            )));
+        }
+        self.runtime.job.check_member()?;
+        let mut registered = lock(&self.registered);
+        if let Some(known) = registered.get_mut(&(memory.start, memory.end)) {
+            known.count += 1;
+            return Ok(*known.key);
+        }
+        // SAFETY: the caller's duty.
+        let exposure = unsafe { self.runtime.expose(base, len) }?;
+        let (key, rows) = (exposure.key(), self.own_rows());
+        if !enter(rows, key) {
+            let keys = registered.values().map(|known| known.exposure.key());
+            self.rebuild(rows.len().ilog2() as usize + 1, keys.chain([key]))?;
+        }
+        let registration = Registration {
+            exposure,
+            key: Box::new(ShortKey::of(key)),
+            count: 1,
+        };
+        registered.insert((memory.start, memory.end), registration);
+        Ok(ShortKey::of(key))
+    }
+
+    /// The key of a registration that holds `len` bytes at `base`: of just those, if there is one.
+    /// The pointer is valid until that registration ends.
+    pub fn key_of(&self, base: *const u8, len: usize) -> Result<*const ShortKey> {
+        self.find(base, len, std::ptr::from_ref)
+    }
+
+    /// Checks that a local buffer is registered, under `key` unless that is blank.
+    #[inline]
+    pub fn check_local(&self, base: *const u8, len: usize, key: ShortKey) -> Result<()> {
+        if key.is_blank() {
+            return self.find(base, len, |_| ());
+        }
+        let (pe, address) = (self.runtime.pe(), base as usize);
+        let checked = self.offset_of(Target { pe, key, address }, len);
+        checked.map(drop).map_err(|error| {
+            Error::invalid(format!("the local buffer does not match its key: {error}"))
+        })
+    }
+
+    pub(super) fn find<T>(
+        &self,
+        base: *const u8,
+        len: usize,
+        read: impl FnOnce(&ShortKey) -> T,
+    ) -> Result<T> {
+        self.runtime.job.check_member()?;
+        let Range { start, end } = range_of(base.cast_mut(), len)?;
+        let registered = lock(&self.registered);
+        let holder = registered.get(&(start, end)).or_else(|| {
+            let mut earlier = registered.range(..=(start, usize::MAX)).rev();
+            earlier.find_map(|(range, known)| (end <= range.1).then_some(known))
+        });
+        (holder.map(|known| read(&known.key))).ok_or_else(|| unregistered(base, len))
+    }
+
+    pub(super) fn runtime(&self) -> &Arc<Runtime> {
+        &self.runtime
+    }
+
+    /// Checks an access as far as this PE can, and returns its offset in the region.
+    #[inline(always)]
+    pub(super) fn offset_of(&self, target: Target, len: usize) -> Result<usize> {
+        let Target { pe, key, address } = target;
+        let offset = address.wrapping_sub(key.address());
+        let is_inside = offset <= key.len() && len <= key.len() - offset;
+        let is_stale = |rows| row_of(rows, key.region()).is_none();
+        match is_inside && key.may_be_of(pe) && !self.rows(pe).is_some_and(is_stale) {
+            true => Ok(offset),
+            false => Err(explain(target, len, is_inside)),
+        }
+    }
+
+    /// This PE's bytes in a region. They stay registered while the caller holds a receive queue.
+    #[inline(always)]
+    pub(super) fn own_bytes(&self, region: u32, offset: usize, len: usize) -> Option<*mut u8> {
+        let row = row_of(self.own_rows(), region)?;
+        (offset + len <= row.len.load(Relaxed))
+            .then(|| (row.address.load(Relaxed) + offset) as *mut u8)
+    }
+
+    /// The route to a region that [`Self::offset_of`] has accepted.
+    pub(super) fn route(&self, Target { pe, key, .. }: Target) -> Result<Arc<Reach>> {
+        let region = key.region();
+        let open = |guard| {
+            let memory = key.address()..key.address() + key.len();
+            Reach::new(&self.runtime, Key::from_parts(pe, region, memory, guard)).map(Arc::new)
+        };
+        let Some(rows) = self.rows(pe) else {
+            return open(0);
+        };
+        let mut routes = lock(&self.routes);
+        let known = routes
+            .get(&(pe, region))
+            .filter(|route| route.key.addresses() == (key.address()..key.address() + key.len()));
+        if let Some(route) = known {
+            return Ok(Arc::clone(route));
+        }
+        let row = row_of(rows, region).ok_or(ErrorKind::Refused { pe })?;
+        // This PE's own regions are reached by the address in the key.
+        if row.address.load(Relaxed) != key.address() {
+            return Err(ErrorKind::Refused { pe }.into());
+        }
+        let route = open(row.guard.load(Relaxed))?;
+        if routes.len() == routes.capacity() {
+            let is_live = |pe, region| self.rows(pe).and_then(|rows| row_of(rows, region));
+            routes.retain(|&(pe, region), _| is_live(pe, region).is_some());
+        }
+        if routes.len() >= MOST_ROUTES {
+            routes.clear();
+        }
+        routes.insert((pe, region), Arc::clone(&route));
+        Ok(route)
+    }
+
+    #[inline(always)]
+    fn rows(&self, pe: usize) -> Option<&[Row]> {
+        let word = self.hall.word(pe, 0)?.load(Acquire);
+        let first = self.runtime.node.at(word & !ORDER_MASK).cast();
+        // SAFETY: a directory stays in its owner's hall, and one is there before any port opens.
+        Some(unsafe { std::slice::from_raw_parts(first, 1 << (word & ORDER_MASK)) })
+    }
+
+    #[inline(always)]
+    fn own_rows(&self) -> &[Row] {
+        let rows = self.rows(self.runtime.pe());
+        rows.expect("a PE is its own neighbour")
+    }
+
+    /// Publishes the smallest directory from `order` up in which no two `keys` collide. The engine
+    /// chooses IDs so that there is one of a few rows for each region.
+    fn rebuild(&self, mut order: usize, keys: impl Iterator<Item = Key> + Clone) -> Result<()> {
+        loop {
+            let block = self.runtime.node.workspace(size_of::<Row>() << order)?;
+            // SAFETY: the block fits the rows, is aligned for them, and zeros are free rows.
+            let rows = unsafe {
+                block.as_ptr().write_bytes(0, size_of::<Row>() << order);
+                std::slice::from_raw_parts(block.as_ptr().cast(), 1 << order)
+            };
+            if keys.clone().all(|key| enter(rows, key)) {
+                self.hall.own_word(0).store(block.offset() | order, Release);
+                self.hall.keep(block);
+                return Ok(());
+            }
+            order += 1;
+        }
+    }
+}
+
+impl Queues {
+    /// The memory that this port's operations reach.
+    #[inline]
+    pub fn registry(&self) -> &Registry {
+        &self.registry
+    }
+
+    /// Undoes one [`Registry::register`] of the same range. The last makes its key stale. Local.
+    pub fn unregister(&self, base: *const u8, len: usize) -> Result<()> {
+        self.runtime.job.check_member()?;
+        let Range { start, end } = range_of(base.cast_mut(), len)?;
+        let mut registered = lock(&self.registry.registered);
+        let known = registered.get_mut(&(start, end));
+        let known = known.ok_or_else(|| unregistered(base, len))?;
+        known.count -= 1;
+        if known.count == 0 {
+            if let Some(row) = row_of(self.registry.own_rows(), known.key.region()) {
+                row.id.store(0, Release);
+            }
+            // A probe may be writing a packed put there.
+            self.receiving.iter().for_each(|queue| drop(lock(queue)));
+            registered.remove(&(start, end));
+        }
+        Ok(())
+    }
+}
+
+#[inline(always)]
+fn row_of(rows: &[Row], region: u32) -> Option<&Row> {
+    let row = &rows[region as usize & (rows.len() - 1)];
+    (region != 0 && row.id.load(Acquire) == region as usize).then_some(row)
+}
+
+/// False if its row is taken.
+fn enter(rows: &[Row], key: Key) -> bool {
+    let row = &rows[key.id() as usize & (rows.len() - 1)];
+    let is_free = row.id.load(Relaxed) == 0;
+    if is_free {
+        row.guard.store(key.guard(), Relaxed);
+        row.address.store(key.addresses().start, Relaxed);
+        row.len.store(key.addresses().len(), Relaxed);
+        row.id.store(key.id() as usize, Release);
+    }
+    is_free
+}
+
+#[cold]
+fn explain(Target { pe, key, address }: Target, len: usize, is_inside: bool) -> Error {
+    if !key.may_be_of(pe) {
+        return Error::invalid(format!("the key is not that of a registration on PE {pe}"));
+    }
+    match is_inside {
+        true => ErrorKind::Refused { pe }.into(),
+        false => ErrorKind::OutsideRegion {
+            pe,
+            offset: address as i128 - key.address() as i128,
+            len,
+            size: key.len(),
+        }
+        .into(),
+    }
+}
+
+fn unregistered(base: *const u8, len: usize) -> Error {
+    Error::invalid(format!("{len} bytes at {base:p} are not registered"))
+}

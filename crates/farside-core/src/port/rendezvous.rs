@@ -1,0 +1,571 @@
+//! Transfers that both sides arrange: one advertises a buffer, the other moves the data and says
+//! that it has finished. The notes between them are the IDs of a port of their own.
+
+use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::sync::{Mutex, MutexGuard};
+
+use bytemuck::{Pod, Zeroable};
+
+use super::{Event, EventKind, Filter, Id, Ids, Limits, OwnedId, Port, ShortKey, Target};
+use crate::sync::lock_ignoring_poison as lock;
+use crate::{Error, ErrorKind, Result};
+
+/// The kinds of note after the [`Role`]s: an advert has left its ledger, and its transfer is over.
+const TAKEN: u32 = 3;
+const FINISHED: u32 = 4;
+/// Notes wait in the port only until the peer's next call, so it needs few entries.
+const PORT_LEDGER: usize = 16;
+
+/// What an advert offers. Each has its own ledger.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// A buffer to put into.
+    Receive,
+    /// A buffer to get from.
+    Send,
+    /// No buffer, only the wish to send.
+    Intent,
+}
+
+/// The terms of an advert, or of a request that comes of one.
+#[derive(Clone, Copy, Debug)]
+#[allow(missing_docs, reason = "the names say it all")]
+pub struct Advert {
+    pub pe: usize,
+    pub size: usize,
+    pub tag: i32,
+}
+
+/// How a request stands.
+#[derive(Clone, Copy, Debug)]
+pub struct Outcome {
+    /// Its peer, size and tag.
+    pub terms: Advert,
+    /// It completes by the peer's word, not by a local event.
+    pub by_peer: bool,
+    /// It is complete.
+    pub is_done: bool,
+}
+
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(C)]
+struct Note {
+    kind: u32,
+    tag: i32,
+    /// The advertiser's request, or in a `TAKEN` the role.
+    request: u64,
+    address: usize,
+    size: usize,
+    /// Blank where the data follows the note.
+    key: ShortKey,
+}
+
+/// A PE's adverts and requests. Any threads may use it at once.
+pub struct Rendezvous {
+    port: Port,
+    ledger: usize,
+    eager_buffer: usize,
+    longest_eager: usize,
+    most_requests: usize,
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    requests: BTreeMap<u64, Request>,
+    last_request: u64,
+    /// By role, oldest first, each with its eager data.
+    adverts: [VecDeque<Arrival>; 3],
+    accounts: HashMap<usize, Account>,
+}
+
+struct Arrival {
+    pe: usize,
+    note: Note,
+    data: Box<[u8]>,
+}
+
+/// What this PE has outstanding with one peer.
+#[derive(Default)]
+struct Account {
+    adverts: [usize; 3],
+    eager_bytes: usize,
+    requests: usize,
+}
+
+struct Request {
+    outcome: Outcome,
+    /// The peer's advert, until this PE has finished with it.
+    advert: Option<Arrival>,
+    moving: usize,
+    is_refused: bool,
+    /// The program has seen it complete.
+    is_seen: bool,
+    /// The program will not ask about it again.
+    is_reaped: bool,
+}
+
+impl Rendezvous {
+    /// Shares the memory and limits of `main`. Sends of up to `longest_eager` bytes, at most
+    /// [`Limits::LONGEST_PACKED`], are copied while they fit `eager_buffer`. Collective.
+    pub fn open(main: &Port, eager_buffer: usize, longest_eager: usize) -> Result<Self> {
+        let limits = Limits {
+            longest_id: size_of::<Note>() + longest_eager,
+            ..Limits::plain(PORT_LEDGER)
+        };
+        Ok(Self {
+            port: Port::open(&main.registry, limits)?,
+            ledger: main.limits.ledger,
+            eager_buffer,
+            longest_eager,
+            most_requests: main.limits.most_requests,
+            state: Mutex::default(),
+        })
+    }
+
+    /// See [`super::Queues::stop`].
+    pub fn stop(&self) {
+        self.port.stop();
+    }
+
+    /// Advertises `terms.size` bytes at `base`, and returns the request. `None` if the ledger is full.
+    ///
+    /// # Safety
+    /// The bytes of a send are readable.
+    pub unsafe fn advertise(
+        &self,
+        role: Role,
+        terms: Advert,
+        base: *const u8,
+    ) -> Result<Option<u64>> {
+        let Advert { pe, size, tag } = terms;
+        let mut state = self.enter(Some(pe))?;
+        let account = state.accounts.entry(pe).or_default();
+        if account.adverts[role as usize] >= self.ledger {
+            drop(state);
+            self.port.idle();
+            return Ok(None);
+        }
+        let is_eager = role == Role::Send
+            && (size == 0 || size <= self.longest_eager)
+            && account.eager_bytes + size <= self.eager_buffer;
+        let by_peer = role != Role::Intent && !is_eager;
+        let key = match by_peer {
+            true => self.port.registry.find(base, size, |key| *key)?,
+            false => ShortKey::default(),
+        };
+        let request = self.add(&mut state, terms, by_peer)?;
+        state.request(request)?.outcome.is_done = !by_peer;
+        let data = match is_eager && size > 0 {
+            // SAFETY: the caller's duty.
+            true => unsafe { std::slice::from_raw_parts(base, size) },
+            false => &[],
+        };
+        let account = state.accounts.entry(pe).or_default();
+        account.adverts[role as usize] += 1;
+        account.eager_bytes += data.len();
+        let note = Note {
+            kind: role as u32,
+            tag,
+            request,
+            address: base as usize,
+            size,
+            key,
+        };
+        self.tell(pe, note, data).map(|()| Some(request))
+    }
+
+    /// The oldest advert that `accepts` takes, if one has arrived.
+    pub fn peek(
+        &self,
+        role: Role,
+        from: Option<usize>,
+        accepts: impl Fn(Advert) -> bool,
+    ) -> Result<Option<Advert>> {
+        let state = self.enter(from)?;
+        let found = state.find(role, from, &accepts).map(|(_, terms)| terms);
+        drop(state);
+        Ok(self.or_idle(found))
+    }
+
+    /// Waits for such an advert and takes it. Returns the request, or 0 for an intent.
+    pub fn accept(
+        &self,
+        role: Role,
+        from: Option<usize>,
+        accepts: impl Fn(Advert) -> bool,
+    ) -> Result<u64> {
+        self.wait_in(from, |state| {
+            let Some((index, terms)) = state.find(role, from, &accepts) else {
+                return Ok(None);
+            };
+            let request = match role {
+                Role::Intent => 0,
+                _ => self.add(state, terms, false)?,
+            };
+            let arrival = state.adverts[role as usize].remove(index);
+            let taken = Note {
+                kind: TAKEN,
+                request: role as u64,
+                size: arrival.as_ref().map_or(0, |arrival| arrival.data.len()),
+                ..Note::default()
+            };
+            if let Ok(request) = state.request(request) {
+                request.advert = arrival;
+            }
+            self.port
+                .unhurried(|| self.tell_later(terms.pe, taken, &[]))?;
+            Ok(Some(request))
+        })
+    }
+
+    /// The buffer that an accepted request has advertised, and its size.
+    pub fn buffer_of(&self, request: u64) -> Result<(Target, usize)> {
+        let mut state = self.enter(None)?;
+        let Arrival { pe, note, .. } = *state.advert(request)?;
+        let (key, address) = (note.key, note.address);
+        if key.is_blank() {
+            return Err(Error::invalid(
+                "the send was copied eagerly, and so has no remote buffer (see small_msg_size)",
+            ));
+        }
+        Ok((Target { pe, key, address }, note.size))
+    }
+
+    /// Puts or gets `len` bytes at `offset` in the buffer of `pe` that an accepted request names.
+    ///
+    /// # Safety
+    /// `local` is valid until the request completes.
+    pub unsafe fn transfer(
+        &self,
+        request: u64,
+        pe: usize,
+        (local, len): (*mut u8, usize),
+        offset: usize,
+        writes: bool,
+    ) -> Result<()> {
+        let mut state = self.enter(Some(pe))?;
+        let Arrival { note, data, .. } = state.advert_of(request, pe)?;
+        if offset.checked_add(len).is_none_or(|end| end > note.size) {
+            return Err(Error::invalid(format!(
+                "{len} bytes at offset {offset} are outside the {} bytes that PE {pe} advertised",
+                note.size
+            )));
+        }
+        let (key, address) = (note.key, note.address.wrapping_add(offset));
+        if !key.is_blank() {
+            let target = Target { pe, key, address };
+            // SAFETY: the caller's duty.
+            return unsafe { self.start(state, request, &[(local, len, target)], writes) };
+        }
+        if writes {
+            return Err(Error::invalid("an eager send has no buffer to put into"));
+        }
+        // SAFETY: the caller's duty; the data has the advert's size.
+        unsafe { crate::rma::copy::bytes(local, data[offset..].as_ptr(), len) };
+        state.request(request)?.outcome.is_done = true;
+        Ok(())
+    }
+
+    /// Puts or gets local buffers, by address and length, at targets on `pe`. Returns the request.
+    ///
+    /// # Safety
+    /// The buffers are valid until the request completes.
+    pub unsafe fn transfer_directly(
+        &self,
+        pe: usize,
+        parts: &[(*mut u8, usize, Target)],
+        writes: bool,
+    ) -> Result<u64> {
+        let mut state = self.enter(Some(pe))?;
+        let size = parts
+            .iter()
+            .fold(0, |size, part| part.1.saturating_add(size));
+        let request = self.add(&mut state, Advert { pe, size, tag: 0 }, false)?;
+        // SAFETY: the caller's duty.
+        let started = unsafe { self.start(state, request, parts, writes) };
+        started
+            .map(|()| request)
+            .inspect_err(|_| drop(self.cancel(request)))
+    }
+
+    /// Tells the advertiser that an accepted request is over, once its transfers are. With `reaps`,
+    /// the program will not ask about the request again.
+    pub fn finish(&self, request: u64, pe: usize, reaps: bool) -> Result<()> {
+        self.wait_in(Some(pe), |state| {
+            let note = state.advert_of(request, pe)?.note;
+            let known = state.request(request)?;
+            if known.moving > 0 {
+                return Ok(None);
+            }
+            known.advert = None;
+            known.outcome.is_done = true;
+            known.is_reaped |= reaps || known.is_seen;
+            state.sweep(request);
+            let kind = FINISHED;
+            // An eager send was complete from its start.
+            match note.key.is_blank() {
+                true => Ok(Some(())),
+                false => self.tell(pe, Note { kind, ..note }, &[]).map(Some),
+            }
+        })
+    }
+
+    /// How a request stands, or `None` if it is unknown. One that is complete is known no longer,
+    /// unless it has yet to [finish](Self::finish).
+    pub fn test(&self, request: u64) -> Result<Option<Outcome>> {
+        let outcome = self.enter(None)?.observe(request, false)?;
+        self.or_idle(outcome.filter(|outcome| outcome.is_done));
+        Ok(outcome)
+    }
+
+    /// Waits for a request. Only [`Self::finish`] knows it afterwards.
+    pub fn wait(&self, request: u64) -> Result<()> {
+        self.wait_in(None, |state| {
+            let outcome = state.observe(request, true)?;
+            let outcome = outcome.ok_or_else(|| unknown(request))?;
+            Ok(outcome.is_done.then_some(()))
+        })
+    }
+
+    /// As [`Self::wait`], for any request that completes `by_peer`, or any other. Returns it and its PE.
+    pub fn wait_any(&self, by_peer: bool) -> Result<(u64, usize)> {
+        self.wait_in(None, |state| {
+            let mut candidates = (state.requests.iter())
+                .filter(|(_, it)| it.outcome.by_peer == by_peer && !it.is_seen && !it.is_reaped)
+                .peekable();
+            if candidates.peek().is_none() {
+                return Err(Error::invalid("no such request is outstanding"));
+            }
+            let Some((&request, _)) = candidates.find(|(_, it)| it.outcome.is_done) else {
+                return Ok(None);
+            };
+            let outcome = state.observe(request, true)?;
+            Ok(outcome.map(|outcome| (request, outcome.terms.pe)))
+        })
+    }
+
+    /// Forgets a request. What it has started goes on.
+    pub fn cancel(&self, request: u64) -> Result<()> {
+        let mut state = self.enter(None)?;
+        let known = state.request(request)?;
+        (known.advert, known.is_reaped) = (None, true);
+        state.sweep(request);
+        Ok(())
+    }
+
+    unsafe fn start(
+        &self,
+        mut state: MutexGuard<'_, State>,
+        request: u64,
+        parts: &[(*mut u8, usize, Target)],
+        writes: bool,
+    ) -> Result<()> {
+        let parts = parts.iter().filter(|part| part.1 > 0);
+        for &(local, len, target) in parts.clone() {
+            self.port.registry.find(local, len, |_| ())?;
+            self.port.registry.offset_of(target, len)?;
+        }
+        let known = state.request(request)?;
+        known.moving += parts.clone().count();
+        (known.outcome.is_done, known.is_seen) = (known.moving == 0, false);
+        known.is_reaped = false;
+        drop(state);
+        let (local, remote) = (Some(Id::Value(request)), None);
+        let ids = Ids { local, remote };
+        let mut outcome = Ok(());
+        for &(local, len, target) in parts {
+            self.port.hurry();
+            // SAFETY: the duty of this function's callers.
+            let started = unsafe {
+                match writes {
+                    true => self.port.put(target, local, len, ids),
+                    false => self.port.get(local, target, len, ids),
+                }
+            };
+            if started.is_err() {
+                lock(&self.state).settle(request, true);
+                outcome = started;
+            }
+        }
+        outcome
+    }
+
+    fn add(&self, state: &mut State, terms: Advert, by_peer: bool) -> Result<u64> {
+        let (pe, most) = (terms.pe, self.most_requests);
+        let account = state.accounts.entry(pe).or_default();
+        if account.requests >= most {
+            return Err(ErrorKind::TooManyRequests { pe, most }.into());
+        }
+        account.requests += 1;
+        state.last_request += 1;
+        let request = Request {
+            outcome: Outcome {
+                terms,
+                by_peer,
+                is_done: false,
+            },
+            advert: None,
+            moving: 0,
+            is_refused: false,
+            is_seen: false,
+            is_reaped: false,
+        };
+        state.requests.insert(state.last_request, request);
+        Ok(state.last_request)
+    }
+
+    fn tell(&self, pe: usize, note: Note, data: &[u8]) -> Result<()> {
+        self.port.hurry();
+        self.tell_later(pe, note, data)
+    }
+
+    fn tell_later(&self, pe: usize, note: Note, data: &[u8]) -> Result<()> {
+        let bytes = [bytemuck::bytes_of(&note), data].concat();
+        let (local, remote) = (None, Some(Id::Bytes(&bytes)));
+        self.port.notify(pe, Ids { local, remote })
+    }
+
+    fn or_idle<T>(&self, found: Option<T>) -> Option<T> {
+        if found.is_none() {
+            self.port.idle();
+        }
+        found
+    }
+
+    /// The state, with all events taken in.
+    fn enter(&self, pe: Option<usize>) -> Result<MutexGuard<'_, State>> {
+        let job = &self.port.runtime.job;
+        job.check_member()?;
+        pe.map_or(Ok(()), |pe| job.check_pe(pe))?;
+        let mut state = lock(&self.state);
+        while let Some(event) = self.port.take(Filter::ALL)? {
+            state.take_in(event);
+        }
+        Ok(state)
+    }
+
+    fn wait_in<T>(
+        &self,
+        pe: Option<usize>,
+        mut attempt: impl FnMut(&mut State) -> Result<Option<T>>,
+    ) -> Result<T> {
+        let attempt = || {
+            self.enter(pe)
+                .and_then(|mut state| attempt(&mut state))
+                .transpose()
+        };
+        self.port.wait(attempt)
+    }
+}
+
+impl State {
+    fn take_in(&mut self, Event { pe, kind, id }: Event) -> Option<()> {
+        let bytes = match id {
+            OwnedId::Bytes(bytes) => bytes,
+            OwnedId::Value(_) if kind == EventKind::Remote => return None,
+            OwnedId::Value(request) => return self.settle(request, kind == EventKind::Refused),
+        };
+        let (note, data) = bytes.split_at_checked(size_of::<Note>())?;
+        let note: Note = bytemuck::pod_read_unaligned(note);
+        match note.kind {
+            TAKEN => {
+                let account = self.accounts.get_mut(&pe)?;
+                let adverts = account.adverts.get_mut(note.request as usize)?;
+                *adverts = adverts.saturating_sub(1);
+                account.eager_bytes = account.eager_bytes.saturating_sub(note.size);
+            }
+            FINISHED => self.requests.get_mut(&note.request)?.outcome.is_done = true,
+            role => {
+                let is_eager = role == Role::Send as u32 && note.key.is_blank();
+                let is_whole = data.len() == if is_eager { note.size } else { 0 };
+                let has_buffer = is_eager || role == Role::Intent as u32 || !note.key.is_blank();
+                let adverts = self.adverts.get_mut(role as usize)?;
+                let data = data.into();
+                adverts.extend((is_whole && has_buffer).then_some(Arrival { pe, note, data }));
+            }
+        }
+        Some(())
+    }
+
+    /// One of a request's transfers has ended.
+    fn settle(&mut self, request: u64, is_refused: bool) -> Option<()> {
+        let known = self.requests.get_mut(&request)?;
+        known.moving -= 1;
+        known.is_refused |= is_refused;
+        known.outcome.is_done = known.moving == 0;
+        Some(())
+    }
+
+    fn observe(&mut self, request: u64, reaps: bool) -> Result<Option<Outcome>> {
+        let Some(known) = self.requests.get_mut(&request).filter(|it| !it.is_reaped) else {
+            return Ok(None);
+        };
+        let (outcome, is_refused) = (known.outcome, known.is_refused);
+        if !outcome.is_done {
+            return Ok(Some(outcome));
+        }
+        known.is_seen = true;
+        known.is_reaped = reaps || known.advert.is_none();
+        self.sweep(request);
+        match is_refused {
+            true => Err(ErrorKind::Refused {
+                pe: outcome.terms.pe,
+            }
+            .into()),
+            false => Ok(Some(outcome)),
+        }
+    }
+
+    /// Removes a request if nothing more can be asked of it.
+    fn sweep(&mut self, request: u64) {
+        let is_spent = |it: &Request| it.is_reaped && it.advert.is_none();
+        if self.requests.get(&request).is_some_and(is_spent)
+            && let Some(spent) = self.requests.remove(&request)
+        {
+            self.accounts
+                .entry(spent.outcome.terms.pe)
+                .or_default()
+                .requests -= 1;
+        }
+    }
+
+    fn find(
+        &self,
+        role: Role,
+        from: Option<usize>,
+        accepts: &impl Fn(Advert) -> bool,
+    ) -> Option<(usize, Advert)> {
+        let terms = self.adverts[role as usize].iter().map(|arrival| Advert {
+            pe: arrival.pe,
+            size: arrival.note.size,
+            tag: arrival.note.tag,
+        });
+        (terms.enumerate()).find(|&(_, it)| from.is_none_or(|pe| pe == it.pe) && accepts(it))
+    }
+
+    fn request(&mut self, request: u64) -> Result<&mut Request> {
+        (self.requests.get_mut(&request)).ok_or_else(|| unknown(request))
+    }
+
+    fn advert(&mut self, request: u64) -> Result<&Arrival> {
+        self.request(request)?.advert.as_ref().ok_or_else(|| {
+            Error::invalid(format!(
+                "request {request} is not that of a peer's buffer, or its FIN has been sent"
+            ))
+        })
+    }
+
+    fn advert_of(&mut self, request: u64, pe: usize) -> Result<&Arrival> {
+        match self.advert(request)? {
+            arrival if arrival.pe == pe => Ok(arrival),
+            Arrival { pe: owner, .. } => Err(Error::invalid(format!(
+                "request {request} is with PE {owner}, not PE {pe}"
+            ))),
+        }
+    }
+}
+
+fn unknown(request: u64) -> Error {
+    Error::invalid(format!("request {request} does not exist, or is over"))
+}
