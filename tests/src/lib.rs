@@ -137,6 +137,24 @@ pub fn compile_with(source: impl AsRef<Path>, arguments: &[&str]) -> PathBuf {
     )
 }
 
+/// Like [`compile`], for a program that uses both OpenSHMEM and our MPI.
+pub fn compile_with_both(source: &str) -> PathBuf {
+    let options = run(command(bin("farside")).args(["mpicc", "--showme:compile"]))
+        .success()
+        .to_owned()
+        + run(command(bin("farside")).args(["mpicc", "--showme:link"])).success();
+    let options: Vec<&str> = options.split_whitespace().collect();
+    compile_with(source, &options)
+}
+
+/// `file.c:12`, for the line of a file in `tests/c` that ends with the comment `mark`.
+pub fn marked_line(source: &str, mark: &str) -> String {
+    let text = std::fs::read_to_string(repository().join("tests/c").join(source)).unwrap();
+    let is_marked = |line: &str| line.ends_with(&format!("/* {mark} */"));
+    let line = text.lines().position(is_marked).unwrap() + 1;
+    format!("{}:{line}", source.rsplit('/').next().unwrap())
+}
+
 /// Like [`compile_with`], by another of the installed wrappers.
 pub fn compile_by(wrapper: &Path, source: impl AsRef<Path>, arguments: &[&str]) -> PathBuf {
     static BUILT: Mutex<BTreeMap<PathBuf, Arc<OnceLock<()>>>> = Mutex::new(BTreeMap::new());

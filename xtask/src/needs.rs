@@ -23,6 +23,7 @@ use Probe::{Header, Program, Script};
 pub const FOR_TESTS: &[Package] = &[
     ("autoconf", Program("autoconf")),
     ("binutils", Program("nm")),
+    ("chromium", Program("chromium")),
     ("clang", Program("clang")),
     ("cmake", Program("cmake")),
     ("g++", Program("g++")),

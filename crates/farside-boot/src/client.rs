@@ -15,7 +15,7 @@ use crate::job::{Host, Job};
 use crate::store::message::{
     Challenge, Claim, Hello, MAX_GREETING, MAX_REPLY, Reply, Request, VERSION, Welcome,
 };
-use crate::store::{Address, Ending, GRACE, Stream};
+use crate::store::{Address, Count, Ending, GRACE, Stream};
 pub(crate) use crate::sys::lock;
 use crate::{Settings, sys};
 
@@ -29,7 +29,7 @@ pub(crate) struct Client {
     /// Readable while `state` holds the answer to a gather, for a caller that also serves sockets.
     answered: OwnedFd,
     rank: usize,
-    host: Host,
+    pub host: Host,
     pub epoch: u32,
     pub local_ip: Option<IpAddr>,
 }
@@ -37,6 +37,7 @@ pub(crate) struct Client {
 #[derive(Default)]
 struct State {
     answer: Option<Reply>,
+    total: Option<Count>,
     hooks: Vec<fn()>,
     /// This PE is leaving or exiting by itself, so the watcher must not end it.
     parting: bool,
@@ -99,6 +100,13 @@ impl Client {
         state.answer.take()
     }
 
+    /// The total of a census, if it comes within `patience`.
+    pub fn take_total(&self, patience: Duration) -> Option<Count> {
+        let is_missing = |state: &mut State| state.total.is_none();
+        let waited = (self.changed).wait_timeout_while(lock(&self.state), patience, is_missing);
+        waited.ok()?.0.total.take()
+    }
+
     pub fn on_end(&self, hook: fn()) {
         lock(&self.state).hooks.push(hook);
     }
@@ -130,6 +138,10 @@ impl Client {
                 Ok(Reply::End { status, patience }) => break Ok((status, patience)),
                 Ok(Reply::Done) => break Err(ErrorKind::UnexpectedEof.into()),
                 Ok(Reply::Cause(line)) => sys::say(&line),
+                Ok(Reply::Counted(total)) => {
+                    lock(&self.state).total = Some(total);
+                    self.changed.notify_all();
+                }
                 Ok(answer) => {
                     let mut state = lock(&self.state);
                     state.answer = Some(answer);

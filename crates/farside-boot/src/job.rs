@@ -15,7 +15,14 @@ pub const JOB: &str = "FARSIDE_JOB";
 /// The id of the process that is the PE. Its children inherit this, and so know that they are not.
 pub const OWNER: &str = "FARSIDE_JOB_OWNER";
 /// The variables that are not settings.
-pub const VARIABLES: [&str; 5] = [PE, PES, JOB, OWNER, crate::foreign::FOUND];
+pub const VARIABLES: [&str; 6] = [
+    PE,
+    PES,
+    JOB,
+    OWNER,
+    crate::foreign::FOUND,
+    crate::stuck::BOARD,
+];
 
 /// What a launcher tells one PE.
 #[derive(Clone, Debug)]
@@ -77,16 +84,24 @@ impl Job {
     }
 }
 
+/// Whether a PE has started this process, which then is no part of the job.
+pub fn is_child_of_pe() -> bool {
+    env::var(OWNER).is_ok_and(|owner| owner != std::process::id().to_string())
+}
+
+/// The secret of the job that `oshrun` started this process in.
+pub(crate) fn secret_from_oshrun() -> Option<Secret> {
+    Secret::from_hex(env::var(JOB).ok()?.split(';').next()?)
+}
+
 /// The job of which this process is a PE, or `None` if it runs alone.
 pub(crate) fn find(settings: &Settings) -> Result<Option<Job>, Error> {
-    let me = std::process::id().to_string();
-    let owner = env::var(OWNER).ok();
-    if owner.as_ref().is_some_and(|owner| *owner != me) {
+    if is_child_of_pe() {
         return Ok(None);
     }
     let job = ask_launcher(settings)?;
-    if job.is_some() && owner.is_none() {
-        sys::export(OWNER, &me);
+    if job.is_some() && env::var_os(OWNER).is_none() {
+        sys::export(OWNER, &std::process::id().to_string());
     }
     Ok(job)
 }

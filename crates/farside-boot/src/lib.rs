@@ -14,10 +14,12 @@ pub mod job;
 pub mod meet;
 mod node;
 pub mod process;
+pub mod profile;
 mod secret;
 mod session;
 pub mod settings;
 pub mod store;
+pub mod stuck;
 pub mod sys;
 
 pub use error::{Error, ErrorKind, name_pes};

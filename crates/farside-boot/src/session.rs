@@ -12,6 +12,7 @@ use serde_bytes::ByteBuf;
 
 use crate::client::{self, Client, lock};
 use crate::job::{self, Host, Job};
+use crate::store::Count;
 use crate::store::message::{MAX_VALUE, Reply, Request};
 use crate::{Error, ErrorKind, Node, Secret, Settings, node, settings, sys};
 
@@ -72,6 +73,8 @@ pub struct Session {
     size: usize,
     /// Known to this session's PEs alone.
     pub(crate) key: Secret,
+    /// Known to all libraries of these PEs, if they have one.
+    pub(crate) job_secret: Option<Secret>,
     pub(crate) virtual_node: u32,
     pub(crate) timeout: Duration,
     local_ip: Option<IpAddr>,
@@ -121,6 +124,7 @@ impl Session {
             rank: job.rank,
             size: job.size,
             key: job.secret.derive("session", &(library, client.epoch)),
+            job_secret: Some(job.secret.clone()),
             virtual_node: job.virtual_node,
             timeout: settings.start_timeout,
             local_ip: job.local_ip.or(client.local_ip),
@@ -139,6 +143,7 @@ impl Session {
             rank: 0,
             size: 1,
             key: Secret::random().map_err(|e| Error::at(ErrorKind::System, 0, "join", e))?,
+            job_secret: None,
             virtual_node: 0,
             timeout: settings.start_timeout,
             local_ip: Some(Ipv4Addr::LOCALHOST.into()),
@@ -169,6 +174,19 @@ impl Session {
         std::array::from_fn(|i| token[i])
     }
 
+    /// Tells this run of the program from all others. Its PEs and their libraries agree on it.
+    pub fn run(&self) -> u64 {
+        let secret = job::secret_from_oshrun().or(self.job_secret.clone());
+        let secret = secret.unwrap_or_else(|| Secret::from_bytes(sys::process_mark()));
+        let run = secret.derive("run", &()).bytes();
+        u64::from_le_bytes(std::array::from_fn(|i| run[i]))
+    }
+
+    /// Whether `oshrun` hosts the store.
+    pub fn has_oshrun(&self) -> bool {
+        (self.store.as_ref()).is_some_and(|store| store.client.host == Host::Oshrun)
+    }
+
     /// The address by which this host reaches the job's other hosts: loopback if there are none.
     pub fn local_ip(&self) -> Option<IpAddr> {
         self.local_ip
@@ -192,6 +210,29 @@ impl Session {
         self.gather(step, mine, timeout, &mut |answered, deadline| {
             client::wait(&answered, PollFlags::IN, deadline)
         })
+    }
+
+    /// Collective, for one thread at a time: adds up every PE's `count`, beside any gather.
+    ///
+    /// It has no deadline, but gives up once `go_on`, which it asks after each `tick`, says no.
+    pub fn census(
+        &self,
+        count: Count,
+        tick: Duration,
+        mut go_on: impl FnMut() -> bool,
+    ) -> Option<Count> {
+        if self.size == 1 {
+            return Some(count);
+        }
+        let client = &self.membership()?.client;
+        let deadline = sys::after(self.timeout);
+        client.send(&Request::Census(count), deadline).ok()?;
+        loop {
+            match client.take_total(tick) {
+                None if go_on() => {}
+                total => return total,
+            }
+        }
     }
 
     /// Has [`Session::form_node`] give this PE a node of its own.

@@ -29,6 +29,32 @@ pub fn after(span: Duration) -> Option<Instant> {
     Instant::now().checked_add(span)
 }
 
+/// Nanoseconds on the monotonic clock, which the processes of a host share.
+pub fn now() -> u64 {
+    let time = rustix::time::clock_gettime(rustix::time::ClockId::Monotonic);
+    time.tv_sec as u64 * 1_000_000_000 + time.tv_nsec as u64
+}
+
+/// The letter for a process's state, as `ps` shows it.
+pub(crate) fn process_state(process: u32) -> Option<char> {
+    stat_field(&process.to_string(), 3)?.chars().next()
+}
+
+/// Bytes that all libraries in this process find alike, and no other process does.
+pub(crate) fn process_mark() -> [u8; 32] {
+    let boot = std::fs::read_to_string("/proc/sys/kernel/random/boot_id").ok();
+    let mark = (boot, std::process::id(), stat_field("self", 22));
+    hmac_sha256::Hash::hash(&crate::frame::encode(&mark))
+}
+
+/// A field after the name, by its number in proc(5).
+fn stat_field(process: &str, number: usize) -> Option<String> {
+    let stat = std::fs::read(format!("/proc/{process}/stat")).ok()?;
+    let stat = String::from_utf8_lossy(&stat);
+    let mut fields = stat.rsplit_once(") ")?.1.split(' ');
+    fields.nth(number - 3).map(str::to_owned)
+}
+
 /// Waits until one of `fds` is ready. Returns false if `deadline` comes first.
 pub fn poll_until(fds: &mut [PollFd], deadline: Option<Instant>) -> io::Result<bool> {
     loop {

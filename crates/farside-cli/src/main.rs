@@ -3,6 +3,7 @@
 mod compile;
 mod info;
 mod manual;
+mod report;
 mod run;
 mod tree;
 mod words;
@@ -40,6 +41,8 @@ enum Command {
     Mpicc,
     /// Compile and link C++ with farside's MPI
     Mpicxx,
+    /// Summarise what `oshrun --profile` has recorded, and make a page of it
+    Report(report::Options),
     /// Show the version, the paths, the network and every setting
     Info,
     /// Print a completion script for a shell
@@ -126,6 +129,7 @@ fn dispatch(mut arguments: Vec<OsString>) -> Result<u8> {
         Command::Cxx => compile::run(Shmem, Language::Cxx, Vec::new()),
         Command::Mpicc => compile::run(Mpi, Language::C, Vec::new()),
         Command::Mpicxx => compile::run(Mpi, Language::Cxx, Vec::new()),
+        Command::Report(options) => report::run(options),
         Command::Info => info::run(),
         Command::Completions { shell, command } => manual::completions(shell, &command),
         Command::Manual { command } => manual::page(&command),

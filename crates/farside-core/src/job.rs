@@ -8,6 +8,7 @@ use farside_boot::Session;
 use farside_boot::process::exit_now;
 pub(crate) use farside_boot::process::flush as flush_c_streams;
 
+use crate::stuck::Presence;
 use crate::{ErrorKind, Result};
 
 pub(crate) struct Job {
@@ -20,6 +21,7 @@ pub(crate) struct Job {
     pub neighbours: Box<[usize]>,
     /// Set in a forked child, which must leave the job alone.
     pub forked: AtomicBool,
+    pub presence: Presence,
 }
 
 impl Job {

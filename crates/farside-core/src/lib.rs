@@ -23,6 +23,7 @@ pub mod port;
 pub mod rma;
 mod runtime;
 mod start;
+mod stuck;
 pub mod sync;
 pub mod team;
 pub mod window;

@@ -8,6 +8,7 @@ use farside_boot::meet::Meeting;
 
 use crate::job::{Job, flush_c_streams};
 use crate::memory::globals::{self, Globals};
+use crate::stuck::HelpersMarked;
 use crate::{Config, Error, Result, Runtime};
 
 /// The paths by which PEs may reach each other.
@@ -46,6 +47,7 @@ impl Runtime {
             true => globals::share(settings.move_memory)?,
             false => Globals::default(),
         };
+        let _marked = HelpersMarked::new(&settings);
         let mut session = meeting.join(config.library, &settings)?;
         session.on_end(flush_c_streams);
         if !engines.memory {
@@ -68,6 +70,7 @@ impl Runtime {
     /// Leaves a job that has not begun its work, after a failed [`Self::roll_call`].
     pub fn abandon(&self) {
         self.engine.expect_peers_to_leave();
+        self.judge.stop();
         self.progress.stop();
         self.job.session.abandon();
     }

@@ -8,6 +8,7 @@ use crate::channel::{Engine, ProgressThreads};
 use crate::collective::Tag;
 use crate::job::Job;
 use crate::memory::{NodeMemory, Pool, Symmetric, Workspace};
+use crate::stuck::Judge;
 use crate::team::{ActiveSets, Team};
 use crate::{Result, Settings, fork};
 
@@ -18,6 +19,7 @@ use crate::{Result, Settings, fork};
 pub struct Runtime {
     /// First, so that the threads stop before the memory that they serve is unmapped.
     pub(crate) progress: ProgressThreads,
+    pub(crate) judge: Judge,
     pub(crate) symmetric: Symmetric,
     pub(crate) observed: bool,
     pub(crate) engine: Arc<Engine>,
@@ -93,6 +95,8 @@ impl Runtime {
             self.engine.expect_peers_to_leave();
             self.job.session.allgather("finalize", &[])?;
         }
+        self.judge.stop();
+        self.job.presence.leave();
         self.progress.stop();
         self.engine.close();
         self.job.session.leave();

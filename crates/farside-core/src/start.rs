@@ -14,6 +14,7 @@ use crate::job::{Job, flush_c_streams};
 use crate::memory::globals::{self, Globals};
 use crate::memory::{Layout, NodeMemory, Symmetric, limits};
 use crate::settings::Check;
+use crate::stuck::{HelpersMarked, Judge, Presence};
 use crate::team::{Members, Team};
 use crate::{Engines, Error, Result, Runtime, Settings, fork, observe};
 
@@ -36,6 +37,7 @@ impl Runtime {
             true => globals::share(config.settings.move_memory)?,
             false => Globals::default(),
         };
+        let _marked = HelpersMarked::new(&config.settings);
         let session = farside_boot::join(config.library, &config.settings)?;
         session.on_end(flush_c_streams);
         Self::start_in(Arc::new(session), globals, config.settings, None)
@@ -48,6 +50,7 @@ impl Runtime {
         mut settings: Settings,
         engines: Option<Engines>,
     ) -> Result<Arc<Self>> {
+        let presence = Presence::enter(&settings, engines.is_some());
         let mut node = session.form_node()?;
         let job = Arc::new(Job {
             pe: session.rank(),
@@ -55,6 +58,7 @@ impl Runtime {
             node_of: node.node_of().into(),
             neighbours: node.members().into(),
             forked: AtomicBool::new(false),
+            presence,
             session,
         });
         engines.map_or(Ok(()), |engines| engines.check_reach(&job))?;
@@ -133,6 +137,7 @@ impl Runtime {
             engine,
             job,
             progress,
+            judge: Judge::default(),
             settings,
             machine_pes,
             this: Default::default(),
@@ -141,6 +146,10 @@ impl Runtime {
         fork::remember(&runtime);
         runtime.sync(&runtime.world)?;
         runtime.start_observing()?;
+        runtime.job.presence.run();
+        if runtime.is_checked() {
+            runtime.judge.start(&runtime.engine)?;
+        }
         Ok(runtime)
     }
 }

@@ -2,7 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use farside_tests::{Outcome, command, compile, compile_with, provided, run};
+use farside_tests::{
+    Outcome, bin, command, compile, compile_with, compile_with_both, marked_line, provided, run,
+    target,
+};
 
 pub const STEPS: &str = "launchers/steps.c";
 pub const THREE_PES: [&str; 3] = ["PE 0 of 3", "PE 1 of 3", "PE 2 of 3"];
@@ -41,6 +44,11 @@ macro_rules! run_all {
             #[test]
             fn a_killed_pe_ends_the_job() {
                 checks::a_killed_pe_ends_the_job(&$launcher);
+            }
+
+            #[test]
+            fn settings_find_a_deadlock_and_record_a_profile() {
+                checks::settings_find_a_deadlock_and_record_a_profile(&$launcher);
             }
 
             #[test]
@@ -181,6 +189,31 @@ pub fn a_killed_pe_ends_the_job(launcher: &Launcher) {
     let outcome = launcher.run(&compile(STEPS), "init die");
     let text = format!("{}{}", outcome.stdout, outcome.stderr);
     assert!(outcome.status != 0 && text.contains("Killed"), "{outcome}");
+}
+
+pub fn settings_find_a_deadlock_and_record_a_profile(launcher: &Launcher) {
+    let (source, directory) = ("watch/both.c", tempfile::tempdir_in(target()).unwrap());
+    let profile = format!("FARSIDE_PROFILE={}", directory.path().display());
+    let settings = ["env", "FARSIDE_CHECK=1", &profile].map(Path::new);
+    let program = compile_with_both(source);
+    let outcome = launcher.run_words(&[&settings[..], &[&program, "crossed".as_ref()]].concat());
+    let [mpi, shmem] = ["mpi", "shmem"].map(|mark| marked_line(source, mark));
+    for words in [
+        "farside: deadlock: ".to_owned(),
+        format!("  PE 0 in MPI_Barrier at {mpi}, for "),
+        format!("  PEs 1-2 in shmem_barrier_all at {shmem}, for "),
+    ] {
+        assert!(
+            outcome.status != 0 && outcome.stderr.contains(&words),
+            "{outcome}"
+        );
+    }
+    let report = run(command(bin("farside")).arg("report").arg(directory.path()));
+    assert!(report.success().starts_with("both: 3 PEs on "), "{report}");
+    assert!(
+        report.stdout.contains("PEs 0-2 did not finalize"),
+        "{report}"
+    );
 }
 
 pub fn a_missing_task_is_a_timeout(launcher: &Launcher) {

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use farside_tests::{Job, bin, command, compile_with, repository, run, scratch};
+use farside_tests::{Job, bin, command, compile_with_both, repository, run, scratch};
 
 use crate::{mpi_prefix, passes, program};
 
@@ -45,12 +45,7 @@ fn the_rdma_thresholds_change_no_result() {
 
 /// A job of a program that links both libraries.
 fn with_both_libraries(source: &str) -> Job {
-    let options = run(command(bin("farside")).args(["mpicc", "--showme:compile"]))
-        .success()
-        .to_owned()
-        + run(command(bin("farside")).args(["mpicc", "--showme:link"])).success();
-    let options: Vec<&str> = options.split_whitespace().collect();
-    Job::new(compile_with(source, &options))
+    Job::new(compile_with_both(source))
 }
 
 #[test]

@@ -3,3 +3,4 @@
 mod ascend;
 mod hosts;
 mod launchers;
+mod watch;

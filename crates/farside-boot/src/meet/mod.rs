@@ -116,6 +116,7 @@ impl Meeting {
         let mut session = Session::with(client, &job, library, settings)?;
         // An ID may serve for one job after another, which must not share keys.
         session.key = session.key.derive("meeting", &ticket.nonce);
+        session.job_secret = Some(session.key.clone());
         Ok(session)
     }
 

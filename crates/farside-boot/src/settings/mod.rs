@@ -25,6 +25,12 @@ pub struct Settings {
     pub debug: bool,
     /// `FARSIDE_CHECK`.
     pub check: Check,
+    /// `FARSIDE_PROFILE`.
+    pub profile: Option<PathBuf>,
+    /// `FARSIDE_TRACE`.
+    pub trace: bool,
+    /// `FARSIDE_PROFILE_SIZE`, in bytes.
+    pub profile_size: Option<usize>,
     /// `FARSIDE_MOVE_MEMORY`.
     pub move_memory: bool,
     /// `FARSIDE_HUGE_PAGES`.
@@ -126,6 +132,24 @@ pub const TABLE: &[Setting] = &[
         help: "With on, check every call, end the job on a mistake and warn of races. With strict, \
                races end it too.",
         parser: Parser::Check(|s| &mut s.check),
+    },
+    Setting {
+        name: "FARSIDE_PROFILE",
+        default: "none",
+        help: "Record calls, bytes and waiting time in this directory, for farside report.",
+        parser: Parser::Path(|s| &mut s.profile),
+    },
+    Setting {
+        name: "FARSIDE_TRACE",
+        default: "off",
+        help: "With FARSIDE_PROFILE, also record each call, for a timeline.",
+        parser: Parser::Switch(|s| &mut s.trace),
+    },
+    Setting {
+        name: "FARSIDE_PROFILE_SIZE",
+        default: "8M",
+        help: "The most that each file of a profile may take, on disk and in memory.",
+        parser: Parser::Size(|s| &mut s.profile_size),
     },
     Setting {
         name: "FARSIDE_MOVE_MEMORY",
@@ -248,6 +272,9 @@ impl Default for Settings {
             print_info: false,
             debug: false,
             check: Check::Off,
+            profile: None,
+            trace: false,
+            profile_size: None,
             move_memory: true,
             huge_pages: true,
             start_timeout: Duration::from_secs(120),
@@ -267,6 +294,8 @@ impl Default for Settings {
 }
 
 impl Settings {
+    /// `FARSIDE_PROFILE_SIZE` when it is not set.
+    pub const PROFILE_SIZE: usize = 8 << 20;
     /// `AMPI_RDMA_THRESHOLD` when it is not set.
     pub const RDMA_THRESHOLD: usize = 32 << 10;
     /// `AMPI_SMP_RDMA_THRESHOLD` when it is not set.
@@ -286,6 +315,10 @@ impl Settings {
                     Error::new(ErrorKind::Setting, format!("{name}={value:?}: {cause}"))
                 })?;
             }
+        }
+        if settings.trace && settings.profile.is_none() {
+            let cause = "a trace needs a directory: add --profile DIR, or set FARSIDE_PROFILE";
+            return Err(Error::new(ErrorKind::Setting, cause));
         }
         Ok(settings)
     }

@@ -5,9 +5,10 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
+use super::Count;
 use crate::{ErrorKind, Secret};
 
-/// Changes whenever a message does. [`Challenge`] never changes.
+/// Changes whenever a message does, but not for a new kind at the end of a list. [`Challenge`] never changes.
 pub(crate) const VERSION: u32 = 1;
 /// The longest message before the other side has proved itself.
 pub(crate) const MAX_GREETING: usize = 512;
@@ -71,6 +72,7 @@ pub(crate) enum Request {
     Leave {
         last: bool,
     },
+    Census(Count),
 }
 
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
@@ -86,4 +88,5 @@ pub(crate) enum Reply {
     },
     /// Why the job is about to end, for the PE to show.
     Cause(String),
+    Counted(Count),
 }

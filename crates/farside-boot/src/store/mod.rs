@@ -3,6 +3,7 @@
 //! [`Store`] is the logic, with no sockets and no clock. [`Sockets`] carries its bytes. `oshrun`
 //! joins the two in its own event loop, and [`host`] does so in a thread.
 
+mod census;
 mod host;
 pub(crate) mod message;
 mod server;
@@ -11,6 +12,7 @@ mod stream;
 #[cfg(test)]
 mod tests;
 
+pub use census::Count;
 pub use host::host;
 pub use server::{Action, Ending, GRACE, Store};
 pub use sockets::{SocketEvent, Sockets};

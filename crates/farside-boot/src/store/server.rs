@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use serde::Serialize;
 use serde_bytes::ByteBuf;
 
+use super::census::{Census, Count};
 use super::message::{
     Challenge, Hello, MAX_GREETING, MAX_REQUEST, Nonce, Reply, Request, VERSION, Welcome,
 };
@@ -76,6 +77,7 @@ struct Session {
     /// PEs that ended without leaving, and when their grace runs out.
     lost: BTreeMap<usize, Instant>,
     round: Option<Round>,
+    census: Census,
     leaving_last: Vec<ConnectionId>,
 }
 
@@ -283,6 +285,15 @@ impl Store {
                 if round.step != step {
                     let text = format!("PE {rank} is at step {step:?}, not {:?}", round.step);
                     self.fail_round(key, ErrorKind::Protocol, text);
+                }
+            }
+            Request::Census(count) => {
+                if let Some(total) = session.census.add(rank, count, self.pes.len()) {
+                    let first = session.present.get(&0).copied().into_iter().collect();
+                    let others = session.present.range(1..).map(|(_, id)| *id).collect();
+                    let (sums, notes) = (total.sums, Vec::new());
+                    self.send(others, &Reply::Counted(Count { sums, notes }));
+                    self.send(first, &Reply::Counted(total));
                 }
             }
             Request::Exit(status) => self.announce(id, rank, Ending::Exit(status)),

@@ -56,7 +56,7 @@ impl Agent {
                 self.obey(message, guardian)?;
             }
             for caught in guardian.caught() {
-                if !matches!(caught.signal, libc::SIGUSR1 | libc::SIGUSR2) {
+                if !matches!(caught.signal, libc::SIGURG | libc::SIGUSR1 | libc::SIGUSR2) {
                     bail!("the agent was ended by {}", signal_name(caught.signal));
                 }
             }

@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use farside_boot::Secret;
 use farside_boot::store::{ConnectionId, SocketEvent};
+use farside_boot::stuck::Standing;
 use serde::{Deserialize, Serialize};
 
 use super::bind::Binding;
@@ -45,6 +46,8 @@ pub enum Order {
     Finish {
         sweep: bool,
     },
+    /// Report what the PEs are doing.
+    Inspect,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -62,6 +65,8 @@ pub enum Report {
     Idle,
     /// All output has been reported.
     Finished,
+    /// What each of its PEs is doing, in the order of their ranks.
+    Standings(Vec<Standing>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

@@ -9,6 +9,7 @@ mod bind;
 mod console;
 mod hosts;
 mod input;
+mod inquiry;
 mod layout;
 mod message;
 mod options;
@@ -29,14 +30,14 @@ use std::path::Path;
 use std::process::Stdio;
 
 use anyhow::{Context, Result, ensure};
-use farside_boot::{Secret, Settings, settings, sys};
+use farside_boot::{Secret, Settings, profile, settings, sys};
 use tempfile::TempDir;
 
 use crate::compile::{self, Interface, Language};
 pub use agent::serve;
 use layout::Layout;
 use message::Launch;
-pub use options::{Options, respell};
+pub use options::{MOST_PES, Options, respell};
 use process::Guardian;
 use supervisor::Supervisor;
 
@@ -46,7 +47,8 @@ const PASSED_ON_PREFIXES: [&str; 6] = ["FARSIDE_", "SHMEM_", "SMA_", "FI_", "OMP
 
 /// Runs a job, and returns its exit status.
 pub fn run(options: Options) -> Result<u8> {
-    let variables = variables(&options.exports)?;
+    let mut variables = variables(&options.exports)?;
+    variables.extend(flags_as_settings(&options));
     let lookup = |name: &str| {
         Some(
             variables
@@ -67,6 +69,12 @@ pub fn run(options: Options) -> Result<u8> {
     let mut command = options.command.clone();
     let spans_hosts = hosts.iter().any(|host| !host.local);
     let built = build_if_source(&mut command[0], spans_hosts, &guardian)?;
+    if let Some(directory) = &settings.profile {
+        prepare_profile(directory)?;
+        // A PE may change its directory before init.
+        let directory = std::path::absolute(directory)?;
+        variables.push(("FARSIDE_PROFILE".into(), directory.into()));
+    }
     let launch = Launch {
         command,
         variables,
@@ -80,12 +88,34 @@ pub fn run(options: Options) -> Result<u8> {
     };
     let (status, interrupted) =
         Supervisor::new(guardian, launch, hosts, &options, &settings)?.run()?;
-    drop(built);
+    if let Some((directory, _)) = settings.profile.as_ref().zip(built) {
+        crate::report::keep_lines(directory);
+    }
     if interrupted {
         // A shell stops its script or loop only for a command that dies of the Ctrl-C.
         process::kill(rustix::process::getpid(), libc::SIGINT);
     }
     Ok(status)
+}
+
+fn flags_as_settings(options: &Options) -> impl Iterator<Item = (OsString, OsString)> {
+    let flags = [
+        ("FARSIDE_CHECK", options.check.clone().map(OsString::from)),
+        ("FARSIDE_PROFILE", options.profile.clone().map(Into::into)),
+        ("FARSIDE_TRACE", options.trace.then(|| "on".into())),
+    ];
+    let set = |(name, value): (&str, Option<_>)| Some((name.into(), value?));
+    flags.into_iter().filter_map(set)
+}
+
+/// Refuses a directory before any PE starts.
+fn prepare_profile(directory: &Path) -> Result<()> {
+    ensure!(
+        !directory.is_file(),
+        "cannot keep a profile in {}, which is a file: --profile takes a directory",
+        directory.display()
+    );
+    profile::prepare(directory, None).map_err(anyhow::Error::msg)
 }
 
 /// The variables that every PE gets, on whichever host.

@@ -16,6 +16,8 @@ pub const MOST_PES: usize = 1 << 24;
 ///
 /// Output arrives in whole lines, and PE 0 gets standard input. When a PE fails the job ends, with
 /// that PE's status: its exit code, or 128 plus the number of the signal that killed it.
+///
+/// To see what the PEs of a running job are waiting for, send oshrun SIGURG.
 #[derive(Debug, Parser)]
 #[command(
     name = "oshrun",
@@ -54,7 +56,23 @@ pub struct Options {
     #[arg(long)]
     pub tag_output: bool,
 
-    /// End the job with status 124 after this long, such as 30, 10m or 1:30:00
+    /// End the job on mistakes in its calls and on deadlock, and explain them
+    ///
+    /// Races between PEs are warnings, unless this is --check=strict.
+    #[arg(long, value_name = "HOW", value_parser = ["on", "strict", "off"])]
+    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "on")]
+    pub check: Option<String>,
+
+    /// Record calls, bytes and waiting time in DIR, for `farside report DIR`
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    pub profile: Option<PathBuf>,
+
+    /// With --profile, also record each call, for a timeline
+    #[arg(long)]
+    pub trace: bool,
+
+    /// After this long, such as 30, 10m or 1:30:00, say what the PEs wait for and end the job with
+    /// status 124
     #[arg(long, value_name = "TIME", value_parser = parse_duration)]
     pub timeout: Option<Duration>,
 
@@ -103,7 +121,8 @@ pub fn respell(arguments: &mut [OsString]) {
         if name.len() > 1 {
             *argument = format!("--{word}").into();
         }
-        if option.get_action().takes_values() && value.is_none() {
+        if option.get_action().takes_values() && value.is_none() && !option.is_require_equals_set()
+        {
             arguments.next();
         }
     }
@@ -146,6 +165,15 @@ mod tests {
                 "{option}"
             );
         }
+    }
+
+    #[test]
+    fn check_takes_a_value_only_after_an_equals_sign() {
+        let options = parse("oshrun -check strict -np 2");
+        assert_eq!(options.check.unwrap(), "on");
+        assert_eq!(options.command, ["strict", "-np", "2"]);
+        assert_eq!(parse("oshrun --check -np 3 a").pes, Some(3));
+        assert_eq!(parse("oshrun --check=strict a").check.unwrap(), "strict");
     }
 
     #[test]

@@ -14,6 +14,7 @@ use rustix::io::Errno;
 use rustix::process::Pid;
 
 use super::console::Console;
+use super::inquiry::Inquiry;
 use super::layout::Host;
 use super::message::{Launch, Order, Report, ToAgent};
 use super::process::{self, Caught, Guardian};
@@ -45,6 +46,7 @@ pub struct Supervisor {
     /// A PE that exited without finalizing MPI, and when the others must have followed.
     deserter: Option<(usize, Instant)>,
     time_limit: Option<(Duration, Instant)>,
+    inquiry: Option<Inquiry>,
     wants_input: bool,
     held: bool,
     /// The ssh and srun processes whose work is done, and until when to wait for them.
@@ -85,6 +87,7 @@ impl Supervisor {
             time_limit: options
                 .timeout
                 .and_then(|limit| Some((limit, sys::after(limit)?))),
+            inquiry: None,
             wants_input: false,
             held: false,
             couriers: (Vec::new(), Instant::now()),
@@ -101,6 +104,7 @@ impl Supervisor {
             return Err(error);
         }
         self.guardian.release_signals();
+        self.close_inquiry();
         let (status, line) = self.verdict.map_or((0, None), |v| (v.status, v.line));
         let status = match self.console.close(line.as_deref()) {
             Some(error) if status == 0 => {
@@ -204,6 +208,7 @@ impl Supervisor {
             self.verdict.as_ref().and_then(Verdict::deadline),
             self.deserter.map(|(_, at)| at),
             self.time_limit.map(|(_, at)| at),
+            self.inquiry_deadline(),
             Some(self.couriers.1).filter(|at| !self.couriers.0.is_empty() && *at > Instant::now()),
         ];
         let sites = self.sites.iter().map(Site::deadline);
@@ -217,6 +222,13 @@ impl Supervisor {
             from_terminal,
         }: Caught,
     ) {
+        let is_only_passed_on = matches!(signal, libc::SIGUSR1 | libc::SIGUSR2);
+        if !is_only_passed_on {
+            self.inquire();
+        }
+        if signal == libc::SIGURG {
+            return;
+        }
         for site in self
             .sites
             .iter_mut()
@@ -225,7 +237,7 @@ impl Supervisor {
             let spare = Vec::new();
             site.order(Order::Signal { signal, spare }, &self.guardian);
         }
-        if matches!(signal, libc::SIGUSR1 | libc::SIGUSR2) {
+        if is_only_passed_on {
             return;
         }
         self.interrupted_from_terminal |= from_terminal && signal == libc::SIGINT;
@@ -255,6 +267,11 @@ impl Supervisor {
                     false => format!("on {}: {cause}", site.host.name),
                 };
                 self.fail(status, cause, Duration::ZERO);
+            }
+            Report::Standings(standings) => {
+                if let Some(inquiry) = &mut self.inquiry {
+                    inquiry.hear(site.host.ranks.clone(), standings);
+                }
             }
             Report::Idle => site.stage = Stage::Idle,
             Report::Finished => self.close(index, true),
@@ -290,6 +307,7 @@ impl Supervisor {
             let running = self.running(|_| true);
             if !running.is_empty() {
                 let cause = format!("{} still ran after --timeout {limit:?}", name_pes(running));
+                self.inquire();
                 self.fail(124, cause, Duration::ZERO);
             }
         }
@@ -310,6 +328,9 @@ impl Supervisor {
             self.take_step(step);
         }
         self.obey_store();
+        if self.inquiry_deadline().is_some_and(|at| at <= now) {
+            self.close_inquiry();
+        }
         let held = self.console.serve(now);
         if std::mem::replace(&mut self.held, held) != held {
             self.order_all(&Order::Hold(held));
@@ -320,6 +341,27 @@ impl Supervisor {
         if let Some(bytes) = self.wants_input.then(input::read).flatten() {
             self.wants_input = false;
             self.sites[0].order(Order::Input(bytes), &self.guardian);
+        }
+    }
+
+    /// Asks the hosts what their PEs are doing, unless the job is ending anyway.
+    fn inquire(&mut self) {
+        if self.verdict.is_none() && self.inquiry.is_none() {
+            self.inquiry = Some(Inquiry::new(&self.exited));
+            self.order_all(&Order::Inspect);
+        }
+    }
+
+    /// Looking up lines takes time, so the answer waits for the end of a job that is ending.
+    fn inquiry_deadline(&self) -> Option<Instant> {
+        let inquiry = self.inquiry.as_ref().filter(|_| self.verdict.is_none());
+        inquiry.map(|inquiry| inquiry.deadline)
+    }
+
+    fn close_inquiry(&mut self) {
+        let is_asked_for = self.verdict.is_none();
+        if let Some(text) = self.inquiry.take().and_then(|i| i.answer(is_asked_for)) {
+            self.console.say(&text);
         }
     }
 

@@ -180,6 +180,11 @@ impl Link {
         self.acknowledged >= frame
     }
 
+    /// How many of the peer's frames have been applied.
+    pub fn applied(&self) -> u64 {
+        self.applied
+    }
+
     /// The number of the last frame that has a record.
     pub fn last_frame(&self) -> u64 {
         self.sealed() + u64::from(!self.open.is_empty())

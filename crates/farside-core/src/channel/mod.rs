@@ -24,6 +24,7 @@ mod progress;
 mod ring;
 mod serve;
 mod switchboard;
+mod traffic;
 
 pub use completion::Pending;
 pub(crate) use engine::Engine;

@@ -31,6 +31,7 @@ pub use letter::Traffic;
 use order::Sorted;
 use plan::Plan;
 
+use crate::observe::Flow;
 use crate::team::mix;
 use crate::{Error, ErrorKind, Result, Runtime, Tag, Team};
 
@@ -250,6 +251,11 @@ impl Exchange {
         blocks: &[Block],
         planned: Result<(), Cause>,
     ) -> Result<()> {
+        if round.runtime.is_observed() && planned.is_ok() && !blocks.is_empty() {
+            for (rank, bytes) in self.plan.bytes_by_rank(blocks) {
+                (round.runtime).observe_bytes(round.team.pe(rank), bytes, Flow::Out);
+            }
+        }
         if !self.cached {
             self.outboxes.clear();
         }

@@ -87,6 +87,17 @@ impl Plan {
         self.add_run(&blocks[first..], rank, payload)
     }
 
+    /// The bytes that the planned `blocks` take to each rank.
+    pub fn bytes_by_rank(&self, mut blocks: &[Block]) -> Vec<(usize, usize)> {
+        let mut sums: Vec<_> = self.shares.iter().map(|share| (share.rank, 0)).collect();
+        for run in &self.runs {
+            let run_blocks = blocks.split_off(..run.blocks).unwrap_or_default();
+            let sum = &mut sums[run.place as usize].1;
+            *sum = (run_blocks.iter().map(|block| block.size)).fold(*sum, usize::saturating_add);
+        }
+        sums
+    }
+
     /// Plans an empty parcel for each of `peers`.
     pub fn greet(&mut self, peers: &[isize], size: usize) -> Result<(), Cause> {
         self.clear();

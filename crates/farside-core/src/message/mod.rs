@@ -219,6 +219,7 @@ impl Runtime {
 
     /// Moves messages once, for a caller whose test has failed and who is probably waiting.
     pub fn poll_messages(&self) {
+        self.engine.note_failed_test();
         if !self.is_forked() && !self.engine.poll() && self.engine.crowded {
             std::thread::yield_now();
         }

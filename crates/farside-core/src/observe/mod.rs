@@ -14,6 +14,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 pub use call::{Call, Entered, Site, current, enter, enter_from_c};
 pub use events::{Access, Flow};
+pub(crate) use recorder::{Stopwatch, is_recording};
 pub use stack::{Depth, caller_outside};
 
 use crate::settings::Check;
@@ -94,7 +95,7 @@ impl Runtime {
     pub(crate) fn start_observing(&self) -> Result<()> {
         if self.is_observed() {
             ON.store(true, Relaxed);
-            recorder::start(self);
+            recorder::start(self)?;
         }
         Ok(())
     }

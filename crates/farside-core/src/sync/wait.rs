@@ -5,6 +5,8 @@ use std::time::{Duration, Instant};
 
 use super::Bell;
 use crate::channel::Engine;
+use crate::observe::{Stopwatch, is_recording};
+use crate::stuck::Vigil;
 
 /// Long enough for a neighbour that runs on its own core to answer.
 const SPINS: u32 = 2000;
@@ -43,6 +45,10 @@ impl Engine {
                 if let Some(value) = ready() {
                     return value;
                 }
+                // Only the slow part times itself, so it then does the spinning too.
+                if is_recording() {
+                    break;
+                }
                 std::hint::spin_loop();
             }
         }
@@ -62,6 +68,7 @@ impl Engine {
     /// Call this after a test that failed, since its caller is probably waiting.
     #[inline]
     pub(crate) fn give_way(&self) {
+        self.note_failed_test();
         if self.carries_operations() {
             self.poll();
         }
@@ -75,6 +82,14 @@ impl Engine {
         if ready() {
             return;
         }
+        let _stopwatch = Stopwatch::start();
+        let mut vigil = Vigil::new(self);
+        let spins = match polls {
+            _ if self.crowded => 0,
+            true => POLLING_SPINS,
+            false if is_recording() => SPINS,
+            false => 0,
+        };
         let mut began = None;
         let mut turns = 0u32;
         loop {
@@ -84,10 +99,11 @@ impl Engine {
             }
             if moved {
                 (began, turns) = (None, 0);
+                vigil.looked();
                 continue;
             }
             turns = turns.saturating_add(1);
-            if polls && !self.crowded && turns < POLLING_SPINS {
+            if turns < spins {
                 std::hint::spin_loop();
                 continue;
             }
@@ -98,8 +114,10 @@ impl Engine {
                 false => waited < YIELDING,
             };
             if is_young && yield_if_cheap(now) {
+                vigil.looked();
                 continue;
             }
+            vigil.tend();
             if self.nap(bell, waited, ready) {
                 return;
             }

@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 
 use farside_boot::job::{self, Host};
 use farside_boot::store::{Action, Ending, Listener, Sockets, Store};
+use farside_boot::stuck::{self, Board, Boards};
 use farside_boot::{Secret, name_pes, sys};
 use rustix::event::{PollFd, PollFlags};
 use rustix::fs::{MemfdFlags, OFlags, fcntl_setfl, memfd_create};
@@ -24,6 +25,7 @@ pub(super) fn run(job: &Job, number: &str) -> io::Result<Verdict> {
     let (listener, address) = Listener::unix()?;
     let secret = Secret::random()?;
     let mut sockets = Sockets::new(vec![listener], job.pes)?;
+    let boards = Boards::new(job.pes).ok();
     let start = |rank| {
         let place = job::Job {
             rank,
@@ -34,11 +36,11 @@ pub(super) fn run(job: &Job, number: &str) -> io::Result<Verdict> {
             virtual_node: (rank * job.nodes / job.pes) as u32,
             local_ip: Some(Ipv4Addr::LOCALHOST.into()),
         };
-        Pe::start(job, number, &place)
+        Pe::start(job, number, &place, boards.as_ref())
     };
     let mut pes = (0..job.pes).map(start).collect::<io::Result<Vec<_>>>()?;
     let mut store = Store::new(job.pes, secret);
-    let verdict = supervise(&mut pes, &mut store, &mut sockets, job.deadline);
+    let verdict = supervise(&mut pes, &mut store, &mut sockets, job.deadline, boards);
     for (rank, pe) in pes.iter_mut().enumerate() {
         pe.stop();
         for line in pe.output()?.1.lines() {
@@ -53,13 +55,18 @@ fn supervise(
     store: &mut Store,
     sockets: &mut Sockets,
     allowed: Duration,
+    boards: Option<Boards>,
 ) -> io::Result<Verdict> {
     let began = Instant::now();
     let mut running: Vec<usize> = (0..pes.len()).collect();
     while !running.is_empty() {
         if began.elapsed() > allowed {
             let late = name_pes(running);
-            return Ok(Err(format!("{late} did not end within {allowed:?}")));
+            let boards = boards.iter().flat_map(Boards::all);
+            let doing = stuck::describe(&boards.map(Board::standing).collect::<Vec<_>>());
+            return Ok(Err(format!(
+                "{late} did not end within {allowed:?}\n{doing}"
+            )));
         }
         sys::poll_until(&mut [PollFd::new(sockets, PollFlags::IN)], sys::after(TICK))?;
         if let Some(verdict) = serve(store, sockets)? {
@@ -115,7 +122,12 @@ struct Pe {
 }
 
 impl Pe {
-    fn start(job: &Job, number: &str, place: &job::Job) -> io::Result<Self> {
+    fn start(
+        job: &Job,
+        number: &str,
+        place: &job::Job,
+        boards: Option<&Boards>,
+    ) -> io::Result<Self> {
         // A file, unlike a pipe, never makes a PE wait for us to read.
         let output = File::from(memfd_create("farside-test", MemfdFlags::CLOEXEC)?);
         fcntl_setfl(&output, OFlags::APPEND)?;
@@ -123,6 +135,7 @@ impl Pe {
             .args(arguments())
             .envs(job.variables.iter().cloned())
             .envs(place.to_variables())
+            .envs(boards.map(|boards| boards.variable(place.rank)))
             .env(JOB_NUMBER, number)
             .env_remove(job::OWNER)
             .stdin(Stdio::null())

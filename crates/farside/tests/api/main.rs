@@ -9,6 +9,7 @@ mod launcher;
 mod meet;
 mod misuse;
 mod one_sided;
+mod watch;
 mod windows;
 
 use farside::testing::Job;

@@ -12,6 +12,7 @@ use std::process::ExitStatus;
 use std::time::{Duration, Instant};
 
 use farside_boot::store::{Listener, SocketEvent, Sockets};
+use farside_boot::stuck::{Board, Boards};
 use rustix::event::{PollFd, PollFlags};
 use rustix::io::Errno;
 use rustix::process::Pid;
@@ -30,6 +31,8 @@ pub struct Station {
     /// A connection for each PE, in the order of their ranks.
     pmi: Sockets,
     outputs: Outputs,
+    /// A job runs without them, as under `ulimit -f`, but cannot say what it waits for.
+    boards: Option<Boards>,
     /// The pipe to PE 0's standard input, and what is still to go into it.
     input: Option<(OwnedFd, Vec<u8>)>,
     held: bool,
@@ -54,6 +57,7 @@ impl Station {
             store: Sockets::new(vec![listener], launch.ranks.len())?,
             pmi: Sockets::new(Vec::new(), 0)?,
             outputs: Outputs::new()?,
+            boards: Boards::new(launch.ranks.len()).ok(),
             input: None,
             held: false,
             finish_by: None,
@@ -147,6 +151,11 @@ impl Station {
                 {
                     process::kill(*pid, signal);
                 }
+            }
+            Order::Inspect => {
+                let boards = self.boards.iter().flat_map(Boards::all);
+                let standings = boards.map(Board::standing).collect();
+                self.reports.push(Report::Standings(standings));
             }
             Order::Finish { sweep } => {
                 if sweep {

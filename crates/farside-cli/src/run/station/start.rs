@@ -66,6 +66,7 @@ impl Station {
             job.rank = rank;
             job.virtual_node = launch.nodes.partition_point(|node| node.end <= rank) as u32;
             let mut command = command(&program, launch, &job);
+            command.envs(self.boards.iter().map(|boards| boards.variable(index)));
             let cpus = launch.binding.cpus(&cores, index, pes);
             let started = self
                 .connect(

@@ -1,0 +1,79 @@
+//! `farside report`: [`read`] a profile's files, add them up in a [`summary`], and show that as
+//! [`text`], as a [`page`] and as a [`timeline`].
+
+mod lines;
+mod page;
+mod read;
+mod summary;
+mod tables;
+mod text;
+mod timeline;
+mod units;
+
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use clap::{Args, ValueHint};
+
+use lines::Lines;
+use summary::Summary;
+
+/// `farside report`'s command line.
+#[derive(Args)]
+pub struct Options {
+    /// The directory that `oshrun --profile` has filled
+    #[arg(value_name = "DIR", value_hint = ValueHint::DirPath)]
+    directory: PathBuf,
+
+    /// Write report.html and timeline.json here [default: DIR]
+    #[arg(short, long, value_name = "OUT", value_hint = ValueHint::DirPath)]
+    output: Option<PathBuf>,
+}
+
+pub fn run(Options { directory, output }: Options) -> Result<u8> {
+    let mut lines = Lines::load(&directory);
+    let summary = Summary::read(&directory, &mut lines)?;
+    lines.save(&directory);
+    let output = output.unwrap_or(directory);
+    let page = write(&output, "report.html", |out| {
+        Ok(out.write_all(page::render(&summary).as_bytes())?)
+    })?;
+    let mut text = format!("{}\nPage:     {}\n", text::render(&summary), page.display());
+    if !summary.traces.is_empty() {
+        let timeline = write(&output, "timeline.json", |out| {
+            timeline::write(&summary, out)
+        })?;
+        text += &format!("Timeline: {}, which Perfetto opens\n", timeline.display());
+    }
+    io::stdout().write_all(text.as_bytes())?;
+    Ok(0)
+}
+
+/// Looks up a profile's lines now, since its program is about to be removed.
+pub fn keep_lines(directory: &Path) {
+    let mut lines = Lines::load(directory);
+    // Whatever is wrong with the profile, the report will say.
+    let _ = Summary::read(directory, &mut lines);
+    lines.save(directory);
+}
+
+fn write(
+    directory: &Path,
+    name: &str,
+    fill: impl FnOnce(&mut BufWriter<File>) -> Result<()>,
+) -> Result<PathBuf> {
+    let path = directory.join(name);
+    let file = std::fs::create_dir_all(directory).and_then(|()| File::create(&path));
+    let advice = || {
+        format!(
+            "cannot write {} (--output names another place)",
+            path.display()
+        )
+    };
+    let mut out = BufWriter::new(file.with_context(advice)?);
+    let written = fill(&mut out).and_then(|()| Ok(out.flush()?));
+    written.with_context(|| format!("cannot complete {}", path.display()))?;
+    Ok(path)
+}

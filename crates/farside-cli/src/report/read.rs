@@ -1,0 +1,152 @@
+//! Reads a profile's files, whatever they hold.
+
+use std::ffi::OsStr;
+use std::fs::{self, File};
+use std::io::Read;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use bytemuck::Pod;
+use farside_boot::profile::{self, Event, Header, Peer, Tag};
+
+use crate::run::MOST_PES;
+
+/// A file of counts.
+pub struct Counts {
+    pub header: Header,
+    pub sites: Vec<Site>,
+    /// Their sites and PEs exist.
+    pub peers: Vec<Peer>,
+}
+
+pub struct Site {
+    pub numbers: profile::Site,
+    pub call: String,
+    pub path: PathBuf,
+}
+
+/// The files of counts in a directory. There is at least one.
+pub fn list(directory: &Path) -> Result<Vec<PathBuf>> {
+    let shown = directory.display();
+    let entries = fs::read_dir(directory).with_context(|| format!("cannot read {shown}"))?;
+    let mut paths: Vec<_> = entries.flatten().map(|entry| entry.path()).collect();
+    paths.retain(|path| path.extension() == Some(OsStr::new(profile::COUNTS)));
+    paths.sort();
+    ensure!(
+        !paths.is_empty(),
+        "{shown} holds no profile: `oshrun --profile {shown} PROGRAM` records one"
+    );
+    Ok(paths)
+}
+
+/// `None` if its PE was killed before it could write anything.
+pub fn counts(path: &Path) -> Result<Option<Counts>> {
+    in_file(path, |file| {
+        let Some(header) = header(file, profile::COUNTS_MAGIC)? else {
+            return Ok(None);
+        };
+        let counts = records(header, &body(file, &header)?);
+        counts.context("it is damaged").map(Some)
+    })
+}
+
+pub fn trace_header(path: &Path) -> Result<Option<Header>> {
+    in_file(path, |file| header(file, profile::TRACE_MAGIC))
+}
+
+/// The events of a trace, oldest first.
+pub fn events(path: &Path) -> Result<Vec<Event>> {
+    in_file(path, |file| {
+        let header = header(file, profile::TRACE_MAGIC)?.context(CUT_SHORT)?;
+        let body = body(file, &header)?;
+        let mut rest = &body[..];
+        let mut events: Vec<Event> = std::iter::from_fn(|| take(&mut rest)).collect();
+        ensure!(rest.is_empty(), "it is damaged");
+        events.sort_by_key(|event| event.start);
+        Ok(events)
+    })
+}
+
+const CUT_SHORT: &str = "it is cut short";
+
+fn in_file<T>(path: &Path, read: impl FnOnce(&mut File) -> Result<T>) -> Result<T> {
+    let open = || {
+        ensure!(path.metadata()?.is_file(), "it is not a file");
+        Ok(File::open(path)?)
+    };
+    let outcome = open().and_then(|mut file| read(&mut file));
+    outcome.with_context(|| format!("cannot read {}", path.display()))
+}
+
+fn header(file: &mut File, magic: [u8; 16]) -> Result<Option<Header>> {
+    let mut bytes = Vec::new();
+    (file.by_ref().take(size_of::<Header>() as u64)).read_to_end(&mut bytes)?;
+    if bytes.is_empty() {
+        return Ok(None);
+    }
+    ensure!(
+        bytes.iter().zip(magic).all(|(byte, due)| *byte == due),
+        "it is not a file of a farside profile"
+    );
+    let version = take::<[u32; 5]>(&mut &bytes[..]).context(CUT_SHORT)?[4];
+    if version > profile::VERSION {
+        bail!(
+            "it has format {version}, and this farside reads up to {}: use a newer one",
+            profile::VERSION
+        );
+    }
+    let header: Header = take(&mut &bytes[..]).context(CUT_SHORT)?;
+    let is_sound = version > 0
+        && header.pe < header.pes
+        && header.pes as usize <= MOST_PES
+        && header.len >= bytes.len() as u64;
+    ensure!(is_sound, "it is damaged");
+    let found = file.metadata()?.len();
+    ensure!(
+        found >= header.len,
+        "{CUT_SHORT}, at {found} of {} bytes",
+        header.len
+    );
+    Ok(Some(header))
+}
+
+fn body(file: &mut File, header: &Header) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    (file.take(header.len - size_of::<Header>() as u64)).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+fn records(header: Header, mut rest: &[u8]) -> Option<Counts> {
+    let (mut sites, mut peers) = (Vec::new(), Vec::new());
+    while !rest.is_empty() {
+        let tag: Tag = take(&mut rest)?;
+        let mut record = rest.split_off(..tag.len as usize)?;
+        match tag.kind {
+            Tag::SITE => {
+                let numbers: profile::Site = take(&mut record)?;
+                let call = record.split_off(..numbers.call_len as usize)?;
+                sites.push(Site {
+                    call: String::from_utf8_lossy(call).into_owned(),
+                    path: OsStr::from_bytes(record.get(..numbers.path_len as usize)?).into(),
+                    numbers,
+                });
+            }
+            Tag::PEER => {
+                let exists =
+                    |peer: &Peer| peer.pe < header.pes && (peer.site as usize) < sites.len();
+                peers.push(take(&mut record).filter(exists)?);
+            }
+            _ => return None,
+        }
+    }
+    Some(Counts {
+        header,
+        sites,
+        peers,
+    })
+}
+
+fn take<T: Pod>(bytes: &mut &[u8]) -> Option<T> {
+    (bytes.split_off(..size_of::<T>())).map(bytemuck::pod_read_unaligned)
+}

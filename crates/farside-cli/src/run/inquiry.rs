@@ -1,0 +1,57 @@
+//! Gathers what the PEs are doing from the stations.
+
+use std::ops::Range;
+use std::time::{Duration, Instant};
+
+use farside_boot::stuck::{self, Phase, Standing};
+
+/// How long the hosts have to answer.
+const PATIENCE: Duration = Duration::from_secs(3);
+
+pub struct Inquiry {
+    pes: Vec<Standing>,
+    /// When to give the answer.
+    pub deadline: Instant,
+}
+
+impl Inquiry {
+    /// A PE that has `exited` by now counts as gone, whatever its board still says.
+    pub fn new(exited: &[bool]) -> Self {
+        let so_far = |&exited| match exited {
+            true => Standing::from(Phase::Exited),
+            false => Standing::from(Phase::Unheard),
+        };
+        Self {
+            pes: exited.iter().map(so_far).collect(),
+            deadline: Instant::now() + PATIENCE,
+        }
+    }
+
+    pub fn hear(&mut self, ranks: Range<usize>, standings: Vec<Standing>) {
+        let told = standings.into_iter();
+        let told = told.chain(std::iter::repeat_with(Standing::default));
+        for (pe, standing) in self.pes[ranks].iter_mut().zip(told) {
+            if pe.phase == Phase::Unheard {
+                *pe = standing;
+            }
+        }
+        if self.pes.iter().all(|pe| pe.phase != Phase::Unheard) {
+            self.deadline = Instant::now();
+        }
+    }
+
+    /// Of a program that does not use farside there is nothing to say, unless it `is_asked_for`.
+    pub fn answer(self, is_asked_for: bool) -> Option<String> {
+        let uses_farside = |pe: &Standing| {
+            matches!(
+                pe.phase,
+                Phase::Starting | Phase::Running | Phase::Finalized
+            )
+        };
+        let verb = if is_asked_for { "are" } else { "were" };
+        (is_asked_for || self.pes.iter().any(uses_farside)).then(|| {
+            let lines = stuck::describe(&self.pes);
+            format!("farside: what the PEs {verb} doing:\n{lines}")
+        })
+    }
+}
