@@ -1,6 +1,6 @@
 //! libfabric, loaded at run time. Every difference between providers ends here.
 //!
-//! An [`Endpoint`] sends reliable, unordered messages of up to [`MAX_MESSAGE`] bytes, and reads and
+//! An [`Endpoint`] sends reliable, unordered messages of a limited size, and reads and
 //! writes its peers' registered memory. Nothing moves unless both sides [poll](Endpoint::poll);
 //! a [`Sleeper`] lets a thread wait until there is a reason to.
 
@@ -25,7 +25,7 @@ pub use error::Error;
 pub use memory::RemoteKey;
 pub use sleeper::Sleeper;
 
-/// The largest message. `ofi_rxm` leaves its eager path above this size.
+/// Every endpoint takes messages of this size. `ofi_rxm` leaves its eager path above it.
 pub const MAX_MESSAGE: usize = 16 * 1024;
 
 /// Which library, provider and interface to use. The default picks the best of each.

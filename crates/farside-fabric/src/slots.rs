@@ -8,10 +8,10 @@ use rustix::mm::{MapFlags, ProtFlags, mmap_anonymous, munmap};
 
 use crate::memory::Registration;
 use crate::sys::{Opaque, fi_context2};
-use crate::{Error, MAX_MESSAGE, Peer};
+use crate::{Error, Peer};
 
 /// A gap between buffers, so that the first lines of all of them do not share one cache set.
-const STRIDE: usize = MAX_MESSAGE + 64;
+const GAP: usize = 64;
 
 /// What a slot is being used for.
 pub enum Use {
@@ -31,19 +31,26 @@ pub enum Use {
 pub struct Slots {
     /// All buffers, then all contexts.
     memory: *mut u8,
+    stride: usize,
     uses: Vec<Use>,
     free: Vec<usize>,
 }
 
 impl Slots {
     /// Slots below `receives` are for receiving; the others are handed out by [`Self::next_free`].
-    pub fn new(receives: usize, transmits: usize) -> Result<Self, Error> {
-        let count = receives + transmits;
+    pub fn new(receives: usize, transmits: usize, size: usize) -> Result<Self, Error> {
+        let (count, stride) = (receives + transmits, size + GAP);
         let protection = ProtFlags::READ | ProtFlags::WRITE;
         // SAFETY: a new mapping, at an address of the kernel's choice.
-        let memory =
-            unsafe { mmap_anonymous(null_mut(), bytes(count), protection, MapFlags::PRIVATE) }
-                .map_err(|error| Error::new(format!("cannot allocate network buffers: {error}")))?;
+        let memory = unsafe {
+            mmap_anonymous(
+                null_mut(),
+                bytes(count, stride),
+                protection,
+                MapFlags::PRIVATE,
+            )
+        }
+        .map_err(|error| Error::new(format!("cannot allocate network buffers: {error}")))?;
         let first_use = |slot| {
             if slot < receives {
                 Use::Receive
@@ -53,6 +60,7 @@ impl Slots {
         };
         Ok(Self {
             memory: memory.cast(),
+            stride,
             uses: (0..count).map(first_use).collect(),
             free: (receives..count).rev().collect(),
         })
@@ -60,11 +68,11 @@ impl Slots {
 
     /// The range that holds all buffers.
     pub fn buffers(&self) -> (*mut u8, usize) {
-        (self.memory, self.uses.len() * STRIDE)
+        (self.memory, self.uses.len() * self.stride)
     }
 
     pub fn buffer(&self, slot: usize) -> *mut u8 {
-        self.memory.wrapping_add(slot * STRIDE)
+        self.memory.wrapping_add(slot * self.stride)
     }
 
     pub fn context(&self, slot: usize) -> Opaque {
@@ -119,11 +127,11 @@ impl Drop for Slots {
     fn drop(&mut self) {
         if !self.memory.is_null() {
             // SAFETY: the mapping is ours, and the endpoint that used it is closed.
-            let _ = unsafe { munmap(self.memory.cast(), bytes(self.uses.len())) };
+            let _ = unsafe { munmap(self.memory.cast(), bytes(self.uses.len(), self.stride)) };
         }
     }
 }
 
-fn bytes(slots: usize) -> usize {
-    slots * (STRIDE + size_of::<fi_context2>())
+fn bytes(slots: usize, stride: usize) -> usize {
+    slots * (stride + size_of::<fi_context2>())
 }

@@ -2,16 +2,17 @@
 
 #![allow(unsafe_code)]
 
+mod completion;
 mod expose;
+mod transfer;
 
 use std::collections::HashMap;
-use std::mem::MaybeUninit;
 use std::ptr::{self, null_mut};
 
 use crate::choice::{self, Choice};
 use crate::info::Rules;
 use crate::library::Library;
-use crate::memory::{Exposed, Registration, RemoteKey};
+use crate::memory::{Exposed, Registration};
 use crate::objects::Objects;
 use crate::signals::KeepHandlers;
 use crate::slots::{Slots, Use};
@@ -20,7 +21,12 @@ use crate::{Config, Error, MAX_MESSAGE, Sleeper};
 
 const RECEIVE_SLOTS: usize = 64;
 const TRANSMIT_SLOTS: usize = 256;
-const COMPLETIONS_PER_POLL: usize = 32;
+
+/// The provider that streams a message of any size, at a system call each, and pins no buffer.
+const STREAMS: &str = "tcp";
+const LONG_MESSAGE: usize = 128 << 10;
+/// Its sockets hold what no slot is ready for. Fewer slots stay in the cache.
+const LONG_RECEIVE_SLOTS: usize = 16;
 
 /// Providers whose wait object signals all their work. Others also have timers to run.
 const SIGNAL_ALL: [&str; 3] = ["tcp", "tcp;ofi_rxm", "verbs;ofi_rxm"];
@@ -37,6 +43,7 @@ pub struct Endpoint {
     objects: Objects,
 
     rules: Rules,
+    max_message: usize,
     choice: Choice,
     address: Vec<u8>,
     sleeper: Sleeper,
@@ -87,24 +94,19 @@ struct PeerState {
     in_flight: u32,
 }
 
-/// A read or write.
-struct Transfer {
-    /// `FI_READ` or `FI_WRITE`.
-    direction: u64,
-    local: *mut u8,
-    remote: fi_rma_iov,
-    id: u64,
-}
-
 impl Endpoint {
     /// Loads libfabric and opens an endpoint on what [`choose`](crate::choose) picks.
     pub fn open(config: &Config) -> Result<Self, Error> {
         let library = Library::load(config.library.as_deref())?;
         let (choice, info) = choice::select(library, config)?;
         let rules = info.rules(config.strict);
-        let receives = rules.receive_depth.min(RECEIVE_SLOTS);
+        let (max_message, receives) = match choice.provider == STREAMS && !config.strict {
+            true => (LONG_MESSAGE, LONG_RECEIVE_SLOTS),
+            false => (MAX_MESSAGE, RECEIVE_SLOTS),
+        };
+        let receives = rules.receive_depth.min(receives);
         let transmits = rules.transmit_depth.min(TRANSMIT_SLOTS);
-        let slots = Slots::new(receives, transmits)?;
+        let slots = Slots::new(receives, transmits, max_message)?;
 
         let _handlers = KeepHandlers::new();
         // Twice the room that we can fill, as providers add entries of their own.
@@ -121,6 +123,7 @@ impl Endpoint {
             slots,
             objects,
             rules,
+            max_message,
             choice,
             peers: Vec::new(),
             peer_by_name: HashMap::new(),
@@ -167,10 +170,15 @@ impl Endpoint {
         Ok(peer)
     }
 
+    /// The longest message, which is at least [`MAX_MESSAGE`] and the same for every peer.
+    pub fn max_message(&self) -> usize {
+        self.max_message
+    }
+
     /// Sends a copy of `message`. Messages arrive once, in any order; success gives no event.
     pub fn send(&mut self, peer: Peer, message: &[u8]) -> Result<Post, Error> {
-        if message.len() > MAX_MESSAGE {
-            return Err(bad_length("message", message.len(), MAX_MESSAGE));
+        if message.len() > self.max_message {
+            return Err(bad_length("message", message.len(), self.max_message));
         }
         let Some((slot, address)) = self.room_for(peer) else {
             return Ok(Post::Retry);
@@ -178,7 +186,7 @@ impl Endpoint {
         let (endpoint, buffer) = (self.objects.endpoint.raw(), self.slots.buffer(slot));
         let (descriptor, context) = (self.buffer_descriptor(), self.slots.context(slot));
         // Not fi_inject: it reports neither when a message has left nor whose failed.
-        // SAFETY: the slot is free and holds MAX_MESSAGE bytes. It is kept until its completion.
+        // SAFETY: the slot is free and holds the longest message. It is kept until its completion.
         let code = unsafe {
             ptr::copy_nonoverlapping(message.as_ptr(), buffer, message.len());
             ((*(*endpoint).msg).send)(
@@ -198,97 +206,6 @@ impl Endpoint {
     /// Whether some message still needs polling to leave this process.
     pub fn sends_pending(&self) -> bool {
         self.sends > 0
-    }
-
-    /// Writes 1 to [`max_transfer`](Self::max_transfer) bytes at `offset` in a peer's registration.
-    /// `Done(id)` follows once they are visible there.
-    ///
-    /// # Safety
-    /// `local` stays readable until the transfer is done, has failed, or the endpoint drops.
-    pub unsafe fn write(
-        &mut self,
-        peer: Peer,
-        local: *const u8,
-        len: usize,
-        to: RemoteKey,
-        offset: u64,
-        id: u64,
-    ) -> Result<Post, Error> {
-        let (local, remote) = (local.cast_mut(), remote_range(to, offset, len));
-        // SAFETY: the caller's promise.
-        unsafe {
-            self.transfer(
-                peer,
-                Transfer {
-                    direction: FI_WRITE,
-                    local,
-                    remote,
-                    id,
-                },
-            )
-        }
-    }
-
-    /// Reads 1 to [`max_transfer`](Self::max_transfer) bytes at `offset` in a peer's registration.
-    /// `Done(id)` follows once they are in `local`.
-    ///
-    /// # Safety
-    /// `local` stays writable, and otherwise unused, until the transfer is done, has failed, or the
-    /// endpoint drops.
-    pub unsafe fn read(
-        &mut self,
-        peer: Peer,
-        local: *mut u8,
-        len: usize,
-        from: RemoteKey,
-        offset: u64,
-        id: u64,
-    ) -> Result<Post, Error> {
-        let remote = remote_range(from, offset, len);
-        // SAFETY: the caller's promise.
-        unsafe {
-            self.transfer(
-                peer,
-                Transfer {
-                    direction: FI_READ,
-                    local,
-                    remote,
-                    id,
-                },
-            )
-        }
-    }
-
-    /// The longest read or write.
-    pub fn max_transfer(&self) -> usize {
-        self.rules.max_transfer
-    }
-
-    /// Moves traffic in both directions without blocking, and reports what has finished.
-    ///
-    /// Returns how many operations finished, sends included. Serving a peer's RMA is not counted.
-    pub fn poll(&mut self, on_event: &mut dyn FnMut(Event<'_>)) -> Result<usize, Error> {
-        let queue = self.objects.queue.raw();
-        let mut entries =
-            [const { MaybeUninit::<fi_cq_msg_entry>::uninit() }; COMPLETIONS_PER_POLL];
-        // SAFETY: the queue is open and has this format.
-        let code =
-            unsafe { ((*(*queue).ops).read)(queue, entries.as_mut_ptr().cast(), entries.len()) };
-        let finished = match -code {
-            FI_EAGAIN | FI_EINTR | 0 => 0,
-            FI_EAVAIL => self.take_failure(on_event)?,
-            1.. => return Err(self.objects.library.error("fi_cq_read", code)),
-            _ => {
-                self.sleeper.note_traffic();
-                for entry in &entries[..code as usize] {
-                    // SAFETY: the provider filled this many entries.
-                    self.complete(unsafe { entry.assume_init_ref() }, on_event);
-                }
-                code as usize
-            }
-        };
-        self.post_receives()?;
-        Ok(finished)
     }
 
     /// A handle for waiting on this endpoint without holding it.
@@ -354,141 +271,18 @@ impl Endpoint {
         }
     }
 
-    /// # Safety
-    /// As for [`Self::read`] or [`Self::write`].
-    unsafe fn transfer(&mut self, peer: Peer, transfer: Transfer) -> Result<Post, Error> {
-        let Transfer {
-            direction,
-            local: start,
-            remote,
-            id,
-        } = transfer;
-        let len = remote.len;
-        if !(1..=self.rules.max_transfer).contains(&len) {
-            return Err(bad_length("transfer", len, self.rules.max_transfer));
-        }
-        let Some((slot, address)) = self.room_for(peer) else {
-            return Ok(Post::Retry);
-        };
-        let mut local = None;
-        let mut descriptor = match self.exposed.descriptor(start, len) {
-            Some(descriptor) => descriptor,
-            None if self.rules.register_local => {
-                // SAFETY: the caller keeps the range until the completion, which drops this.
-                let new = unsafe {
-                    Registration::new(&self.objects, &self.rules, start, len, direction)?
-                };
-                local.insert(new).descriptor()
-            }
-            None => null_mut(),
-        };
-        let message = fi_msg_rma {
-            msg_iov: &libc::iovec {
-                iov_base: start.cast(),
-                iov_len: len,
-            },
-            desc: &mut descriptor,
-            iov_count: 1,
-            addr: address,
-            rma_iov: &remote,
-            rma_iov_count: 1,
-            context: self.slots.context(slot),
-            data: 0,
-        };
-        let endpoint = self.objects.endpoint.raw();
-        // SAFETY: the endpoint is open. We did not offer FI_ASYNC_IOV, so the provider copies the
-        // message's description; the caller keeps the data.
-        let (call, code) = unsafe {
-            let rma = &*(*endpoint).rma;
-            match direction {
-                FI_READ => (
-                    "fi_readmsg",
-                    (rma.readmsg)(endpoint, &message, FI_COMPLETION),
-                ),
-                _ => {
-                    let flags = FI_COMPLETION | FI_DELIVERY_COMPLETE;
-                    ("fi_writemsg", (rma.writemsg)(endpoint, &message, flags))
-                }
-            }
-        };
-        self.posted(call, code, peer, Use::Transfer { peer, id, local })
-    }
-
-    fn complete(&mut self, entry: &fi_cq_msg_entry, on_event: &mut dyn FnMut(Event<'_>)) {
-        match self.release(entry.op_context) {
-            Some((slot, Use::Receive)) if entry.len <= MAX_MESSAGE => {
-                // SAFETY: the provider filled this much, and gets the buffer back only afterwards.
-                let message =
-                    unsafe { std::slice::from_raw_parts(self.slots.buffer(slot), entry.len) };
-                on_event(Event::Message(message));
-            }
-            Some((_, Use::Transfer { id, local, .. })) => {
-                // The caller may free the memory as soon as it hears.
-                drop(local);
-                on_event(Event::Done(id));
-            }
-            _ => {}
-        }
-    }
-
-    #[cold]
-    fn take_failure(&mut self, on_event: &mut dyn FnMut(Event<'_>)) -> Result<usize, Error> {
-        let (queue, library) = (self.objects.queue.raw(), self.objects.library);
-        // SAFETY: zeroes are a valid entry. The second is room for a provider that fills in the
-        // fields of a later version than we asked for.
-        let (code, [entry, _]) = unsafe {
-            let mut entries: [fi_cq_err_entry; 2] = std::mem::zeroed();
-            (
-                ((*(*queue).ops).readerr)(queue, entries.as_mut_ptr(), 0),
-                entries,
-            )
-        };
-        match -code {
-            FI_EAGAIN | 0 => return Ok(0),
-            1.. => return Err(library.error("fi_cq_readerr", code)),
-            _ => {}
-        }
-        let (what, peer) = match self.release(entry.op_context) {
-            Some((_, Use::Send(peer))) => ("sending a message", peer),
-            Some((_, Use::Transfer { peer, .. })) => ("a remote read or write", peer),
-            // Strangers can make a receive fail. If a peer's message is lost, its send fails too.
-            _ => return Ok(1),
-        };
-        let error = library.error(what, entry.err as isize);
-        on_event(Event::Failed {
-            peer: Some(peer),
-            error,
-        });
-        Ok(1)
-    }
-
-    /// Takes back the slot of a finished operation.
-    fn release(&mut self, context: Opaque) -> Option<(usize, Use)> {
-        let slot = self.slots.of_context(context)?;
-        let purpose = self.slots.finish(slot);
-        match purpose {
-            Use::Free => {}
-            Use::Receive => self.unposted.push(slot),
-            Use::Send(peer) | Use::Transfer { peer, .. } => {
-                self.peers[peer.0 as usize].in_flight -= 1;
-                self.sends -= usize::from(matches!(purpose, Use::Send(_)));
-            }
-        }
-        Some((slot, purpose))
-    }
-
     fn post_receives(&mut self) -> Result<(), Error> {
         let endpoint = self.objects.endpoint.raw();
         while let Some(&slot) = self.unposted.last() {
             let (buffer, context) = (self.slots.buffer(slot), self.slots.context(slot));
             let descriptor = self.buffer_descriptor();
-            // SAFETY: the slot holds MAX_MESSAGE bytes, and is left alone until its completion.
+            // SAFETY: the slot holds the longest message, and is left alone until its completion.
             let code = unsafe {
                 let receive = (*(*endpoint).msg).recv;
                 receive(
                     endpoint,
                     buffer,
-                    MAX_MESSAGE,
+                    self.max_message,
                     descriptor,
                     FI_ADDR_UNSPEC,
                     context,
@@ -526,14 +320,6 @@ impl Drop for Endpoint {
                 self.slots.leak();
             }
         }
-    }
-}
-
-fn remote_range(key: RemoteKey, offset: u64, len: usize) -> fi_rma_iov {
-    fi_rma_iov {
-        addr: key.base.wrapping_add(offset),
-        len,
-        key: key.key,
     }
 }
 

@@ -229,7 +229,11 @@ pub fn bad_addresses_and_lengths_are_errors(config: &Config) {
         "{error}"
     );
 
-    assert!(endpoint.send(peer, &[0; MAX_MESSAGE + 1]).is_err());
+    assert!(
+        endpoint
+            .send(peer, &vec![0; endpoint.max_message() + 1])
+            .is_err()
+    );
     let key = RemoteKey { key: 0, base: 0 };
     for len in [0, endpoint.max_transfer() + 1] {
         // SAFETY: the length is refused before the pointer is used.
