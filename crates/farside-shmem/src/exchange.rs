@@ -85,14 +85,15 @@ unsafe extern "C" fn shmemx_exchange(
     x.with(Call::new(c"shmemx_exchange"), |exchange, runtime, team| {
         if !has_results || (n_send > 0 && (send.is_null() || owner.is_none())) {
             exchange.start_failing(runtime, team)?;
+            exchange.finish(runtime, team)?;
         } else {
+            let owner = owner.unwrap_or(nobody);
             // SAFETY: the entries' contract.
             unsafe {
-                let owner = |patch| owner.map_or(-1, |owner| owner(patch, arg) as isize);
-                exchange.start(runtime, team, elements(send, n_send), owner)?;
+                let owner = move |patch| owner(patch, arg) as isize;
+                exchange.round(runtime, team, elements(send, n_send), owner)?;
             }
         }
-        exchange.finish(runtime, team)?;
         give(exchange.received());
         Ok(())
     })
@@ -186,6 +187,11 @@ impl Handle {
     fn in_use(self) -> Refusal {
         Refusal::Mistake(format!("exchange {:#x} is in use by another call", self.0))
     }
+}
+
+/// Stands for a NULL `owner`, which a round without blocks may have.
+extern "C" fn nobody(_: u64, _: *mut c_void) -> c_int {
+    -1
 }
 
 /// # Safety

@@ -125,10 +125,16 @@ impl<'t, T: Pod> Exchange<'t, T> {
     pub fn round<'a>(
         &mut self,
         blocks: impl IntoIterator<Item = Block<'a, T>>,
-        owner: impl FnMut(u64) -> usize,
+        mut owner: impl FnMut(u64) -> usize,
     ) -> Result<Received<'_, T>> {
         let _call = rust_call!("Exchange::round");
-        self.start(blocks, owner).finish()
+        self.outgoing.clear();
+        self.outgoing.extend(blocks.into_iter().map(untyped));
+        let (runtime, team) = (self.team.runtime, self.team.core());
+        let owner = |patch| signed(owner(patch));
+        // SAFETY: the blocks' data is borrowed for all of this call.
+        unsafe { self.state.round(runtime, team, &self.outgoing, owner) }.or_error(runtime)?;
+        Ok(Received::of(&self.state))
     }
 
     /// The first half of a [`round`](Self::round). Collective. On return the blocks have been

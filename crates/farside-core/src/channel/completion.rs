@@ -3,6 +3,7 @@
 use std::sync::atomic::Ordering::Release;
 
 use super::engine::{Engine, State};
+use super::lease::Lease;
 use super::switchboard::Mark;
 
 /// The operations on one PE up to some moment, which may still use their local buffers.
@@ -80,17 +81,14 @@ impl Engine {
     /// later operations do not prolong the wait.
     fn complete(&self, records_to: impl Fn(usize) -> bool) {
         let mut state = self.lock();
-        let pes: Vec<usize> = state
-            .board
-            .incomplete
-            .iter()
-            .copied()
-            .filter(|&pe| records_to(pe))
-            .collect();
-        let mut marks: Vec<(usize, Mark)> = pes
-            .into_iter()
-            .map(|pe| (pe, state.board.peer(pe).mark()))
-            .collect();
+        self.end_lease(&mut state);
+        let mut marks = std::mem::take(&mut state.board.spare_marks);
+        for index in 0..state.board.incomplete.len() {
+            let pe = state.board.incomplete[index];
+            if records_to(pe) {
+                marks.push((pe, state.board.peer(pe).mark()));
+            }
+        }
         let last_transfer = state.last_transfer();
         drop(state);
         self.wait_in_state(|state| {
@@ -98,15 +96,18 @@ impl Engine {
                 .pop_if(|(pe, mark)| state.board.peer(*pe).has_completed(*mark))
                 .is_some()
             {}
-            (marks.is_empty() && state.transfers_up_to(last_transfer).next().is_none())
-                .then(|| self.note_if_idle(state))
+            (marks.is_empty() && state.transfers_up_to(last_transfer).next().is_none()).then(|| {
+                state.board.spare_marks = std::mem::take(&mut marks);
+                self.note_if_idle(state);
+            })
         });
     }
 
     fn note_if_idle(&self, state: &mut State) {
         state.board.prune_incomplete();
-        let is_idle =
-            state.board.incomplete.is_empty() && state.transfers_up_to(u64::MAX).next().is_none();
+        let is_idle = state.board.incomplete.is_empty()
+            && !matches!(state.lease, Lease::Kept(_))
+            && state.transfers_up_to(u64::MAX).next().is_none();
         self.busy.store(!is_idle, Release);
     }
 }

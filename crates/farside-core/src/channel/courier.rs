@@ -57,7 +57,9 @@ impl Engine {
                 });
             }
         });
-        link.seal();
+        if board.mailroom.next_addressee(pe) != Some(pe) {
+            link.seal();
+        }
         board.peer(pe).link = link;
         self.transmit(state, pe);
         if state.board.peer(pe).link.has_unsent() {

@@ -9,6 +9,7 @@ use std::time::Duration;
 use farside_fabric::Post;
 
 use super::frame::{Header, Record};
+use super::lease::Lease;
 use super::network::{Arrival, Fault, Network};
 use super::progress::Attendance;
 use super::ring::{RingReader, RingWriter};
@@ -44,6 +45,7 @@ pub(crate) struct Engine {
 pub(super) struct State {
     pub board: Switchboard,
     pub network: Option<Network>,
+    pub lease: Lease,
     rings: RingReader,
 }
 
@@ -76,6 +78,7 @@ impl Engine {
             state: Mutex::new(State {
                 board: Switchboard::new(job.pe, job.n_pes, job.session.token()),
                 network,
+                lease: Lease::default(),
                 rings: RingReader::default(),
             }),
             queued: AtomicU32::new(0),
@@ -152,6 +155,7 @@ impl Engine {
 
     /// Sends what can leave, applies what has arrived, and answers it.
     pub(super) fn drive(&self, state: &mut State, flush: Flush) -> bool {
+        self.end_lease(state);
         let sent = self.transmit_all(state, flush) | self.carry_packets(state);
         let received = self.receive_all(state);
         if received {
@@ -168,6 +172,7 @@ impl Engine {
             board,
             network,
             rings,
+            ..
         } = state;
         let receive = |board: &mut Switchboard, frame: &[u8]| {
             if let Err(bad) = board.receive(frame) {
@@ -236,9 +241,13 @@ impl Engine {
             applied: 0,
         };
         let peer = board.peer(pe);
-        let carrier = peer
-            .carrier
-            .get_or_insert_with(|| self.open_carrier(network.as_mut(), pe));
+        let carrier = peer.carrier.get_or_insert_with(|| {
+            let carrier = self.open_carrier(network.as_mut(), pe);
+            if let (Carrier::Fabric(_), Some(network)) = (&carrier, &network) {
+                peer.link.widen(network.endpoint.max_message());
+            }
+            carrier
+        });
         let carry = |frame: &[u8]| match (&mut *carrier, &mut *network) {
             (Carrier::Ring(ring), _) => Ok(ring.push(&self.node, frame)),
             (Carrier::Fabric(to), Some(network)) => network

@@ -10,12 +10,9 @@ use crate::rma::RawAtomic;
 
 const _: () = assert!(cfg!(target_endian = "little") && usize::BITS == 64);
 
-/// The most bytes in a frame.
-pub(super) const MAX_FRAME: usize = if farside_fabric::MAX_MESSAGE < 1 << 16 {
-    farside_fabric::MAX_MESSAGE
-} else {
-    1 << 16
-};
+/// Every carrier takes a frame of this many bytes, and any record fits one. Some take more.
+pub(super) const MAX_FRAME: usize = farside_fabric::MAX_MESSAGE;
+const _: () = assert!(MAX_FRAME <= 1 << 16, "a record's length has 16 bits");
 /// The most bytes in a record, not counting its data.
 pub(super) const MAX_FIELDS: usize = 48;
 /// The most data in a record.

@@ -10,13 +10,23 @@ use super::frame::{Header, MAX_FIELDS, MAX_FRAME, Record};
 pub(super) const WINDOW: u64 = 32;
 /// The sealed frames that may wait for the window before a sender must wait too.
 const BACKLOG: usize = 2;
+/// Enough buffers for the open frame and the backlog.
+const SPARES: usize = BACKLOG + 1;
 
 #[derive(Default)]
 pub(super) struct Link {
     /// The frame being filled, with room for its header. Empty when there is none.
     open: Vec<u8>,
-    /// Sealed frames that the carrier has not taken, each with whether it holds a write.
+    /// How long the open frame may grow. 0 when there is none.
+    room: usize,
+    /// What the carrier takes in a frame beyond [`MAX_FRAME`].
+    extra_room: usize,
+    /// Sealed frames that the carrier has not taken, each with whether it asks for an answer.
     backlog: VecDeque<(Vec<u8>, bool)>,
+    /// The last frame that asks for one.
+    last_asking: u64,
+    /// The buffers of frames that have left, if this link [keeps](Self::keeping_buffers) them.
+    spares: Vec<Vec<u8>>,
     sent: u64,
     acknowledged: u64,
     /// The last frame, maybe still open, that holds a write.
@@ -35,6 +45,19 @@ pub(super) struct Link {
 }
 
 impl Link {
+    /// A link that reuses its frames' buffers, and so holds memory while it is idle.
+    pub fn keeping_buffers() -> Self {
+        Self {
+            spares: Vec::with_capacity(SPARES),
+            ..Self::default()
+        }
+    }
+
+    /// Lets later frames be as long as `longest`.
+    pub fn widen(&mut self, longest: usize) {
+        self.extra_room = longest - MAX_FRAME;
+    }
+
     /// Adds a record to the open frame, sealing it first if it is full.
     ///
     /// # Safety
@@ -54,7 +77,7 @@ impl Link {
         data_len: usize,
         fill: impl FnOnce(*mut u8),
     ) {
-        if self.open.is_empty() || self.open.len() + MAX_FIELDS + data_len > MAX_FRAME {
+        if self.open.len() + MAX_FIELDS + data_len > self.room {
             self.open_another();
         }
         if is_write {
@@ -82,17 +105,27 @@ impl Link {
 
     #[cold]
     fn open_another(&mut self) {
-        self.seal();
-        self.open.reserve_exact(MAX_FRAME);
+        // A frame follows the full one, and its answer will do for both.
+        self.seal_asking(false);
+        self.room = MAX_FRAME + self.extra_room;
+        self.open = self.spares.pop().unwrap_or_default();
+        self.open.clear();
+        self.open.reserve_exact(self.room);
         self.open.resize(size_of::<Header>(), 0);
     }
 
     /// Makes the open frame ready to leave.
     pub fn seal(&mut self) {
-        if !self.open.is_empty() {
-            let holds_write = self.last_write > self.sealed();
+        self.seal_asking(self.last_write > self.last_asking);
+    }
+
+    fn seal_asking(&mut self, asks: bool) {
+        if std::mem::take(&mut self.room) > 0 {
             self.backlog
-                .push_back((std::mem::take(&mut self.open), holds_write));
+                .push_back((std::mem::take(&mut self.open), asks));
+            if asks {
+                self.last_asking = self.sealed();
+            }
         }
     }
 
@@ -106,20 +139,23 @@ impl Link {
         (header.applied, header.refused) = (self.applied, self.refused);
         let mut moved = false;
         while self.sent - self.acknowledged < WINDOW {
-            let Some((frame, holds_write)) = self.backlog.front_mut() else {
+            let Some((frame, asks)) = self.backlog.front_mut() else {
                 break;
             };
             let needs_credit = self.sent - self.acknowledged >= WINDOW / 2;
             let header = Header {
                 number: self.sent + 1,
-                wants_ack: u16::from(*holds_write || needs_credit),
+                wants_ack: u16::from(*asks || needs_credit),
                 ..header
             };
             frame[..size_of::<Header>()].copy_from_slice(bytemuck::bytes_of(&header));
             if !carry(frame)? {
                 break;
             }
-            self.backlog.pop_front();
+            let spare = self.backlog.pop_front().map(|(frame, _)| frame);
+            if self.spares.len() < self.spares.capacity() {
+                self.spares.extend(spare);
+            }
             self.sent += 1;
             moved = true;
         }
@@ -251,8 +287,9 @@ mod tests {
         }
 
         fn transmit(&mut self, to: &mut End, mut capacity: usize) {
+            let longest = MAX_FRAME + self.link.extra_room;
             let carry = |frame: &[u8]| {
-                assert!(frame.len() <= MAX_FRAME);
+                assert!(frame.len() <= longest);
                 let accepts = capacity > 0;
                 if accepts {
                     capacity -= 1;
@@ -271,7 +308,8 @@ mod tests {
         fn writes_apply_once_and_in_order_on_a_carrier_that_reorders_and_refuses(
             steps in prop::collection::vec((any::<bool>(), 0..9u8, 0..10_000usize), 1..1500)
         ) {
-            let (mut left, mut right) = (End::default(), End::default());
+            let (mut left, mut right) = (End::default(), End { link: Link::keeping_buffers(), ..End::default() });
+            right.link.widen(2 * MAX_FRAME);
             for (side, action, number) in steps {
                 let (me, other) = if side { (&mut left, &mut right) } else { (&mut right, &mut left) };
                 match action {

@@ -16,8 +16,10 @@ mod engine;
 mod entries;
 mod exposed;
 mod frame;
+mod lease;
 mod link;
 mod mail;
+mod mailbox;
 mod network;
 mod origin;
 mod progress;
@@ -29,6 +31,7 @@ mod traffic;
 pub use completion::Pending;
 pub(crate) use engine::Engine;
 pub(crate) use exposed::Exposed;
+pub(crate) use lease::{Release, Since};
 pub(crate) use network::Network;
 pub(crate) use progress::{ProgressThreads, Service};
 

@@ -1,7 +1,7 @@
 //! Carries frames and large transfers to other nodes.
 #![allow(unsafe_code)]
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{HashMap, VecDeque};
 use std::ops::Range;
 use std::time::Duration;
 
@@ -10,8 +10,9 @@ use farside_fabric::{Endpoint, Error, Event, Peer, Post, RemoteKey};
 use super::Engine;
 use super::frame::Piece;
 
-/// The largest single transfer. Each completion is also a sign of the peer's life.
-const LARGEST_TRANSFER: usize = 16 << 20;
+/// The largest single transfer. Each completion is a sign of the peer's life, and keeps a thread
+/// that waits for a long copy from going to sleep.
+const LARGEST_TRANSFER: usize = 2 << 20;
 
 pub(crate) struct Network {
     pub(super) endpoint: Endpoint,
@@ -19,11 +20,13 @@ pub(crate) struct Network {
     pub(super) patience: Duration,
     addresses: Vec<Vec<u8>>,
     pes: HashMap<Peer, usize>,
-    /// The PE of each transfer under way, by ID.
-    transfers: BTreeMap<u64, usize>,
+    /// The ID and PE of each transfer under way, oldest first.
+    transfers: VecDeque<(u64, usize)>,
     last_transfer: u64,
     /// What this PE has registered of its own regions.
     pieces: HashMap<u32, Vec<Piece>>,
+    /// An empty list, so that a short-lived region need not allocate one.
+    spare_pieces: Vec<Piece>,
 }
 
 /// A copy between local memory and a peer's registered piece.
@@ -52,9 +55,10 @@ impl Network {
             patience,
             addresses,
             pes: HashMap::new(),
-            transfers: BTreeMap::new(),
+            transfers: VecDeque::new(),
             last_transfer: 0,
             pieces: HashMap::new(),
+            spare_pieces: Vec::new(),
         }
     }
 
@@ -69,11 +73,12 @@ impl Network {
         let mut fault = None;
         let events = self.endpoint.poll(&mut |event| match event {
             Event::Message(frame) => take(Arrival::Frame(frame)),
-            Event::Done(id) => self
-                .transfers
-                .remove(&id)
-                .into_iter()
-                .for_each(|pe| take(Arrival::Completion(pe))),
+            Event::Done(id) => {
+                let place = self.transfers.binary_search_by_key(&id, |&(id, _)| id);
+                if let Some((_, pe)) = place.ok().and_then(|place| self.transfers.remove(place)) {
+                    take(Arrival::Completion(pe));
+                }
+            }
             Event::Failed { peer, error } => {
                 fault = Some(Fault(
                     peer.and_then(|peer| self.pes.get(&peer).copied()),
@@ -97,7 +102,10 @@ impl Network {
         if offset >= memory.len() {
             return Piece::without_key(region);
         }
-        let pieces = self.pieces.entry(region).or_default();
+        let pieces = self
+            .pieces
+            .entry(region)
+            .or_insert_with(|| std::mem::take(&mut self.spare_pieces));
         if let Some(piece) = pieces.iter().find(|piece| piece.holds(region, offset)) {
             return *piece;
         }
@@ -121,10 +129,11 @@ impl Network {
     }
 
     pub(super) fn withdraw(&mut self, region: u32) {
-        let pieces = self.pieces.remove(&region).into_iter().flatten();
-        pieces
-            .filter_map(|piece| piece.key)
-            .for_each(|key| self.endpoint.withdraw(key));
+        if let Some(mut pieces) = self.pieces.remove(&region) {
+            let keys = pieces.drain(..).filter_map(|piece| piece.key);
+            keys.for_each(|key| self.endpoint.withdraw(key));
+            self.spare_pieces = pieces;
+        }
     }
 
     pub(super) fn largest_transfer(&self) -> usize {
@@ -134,7 +143,7 @@ impl Network {
     /// Counts a transfer as under way from now, even while the provider has no room for it.
     pub(super) fn new_transfer(&mut self, pe: usize) -> u64 {
         self.last_transfer += 1;
-        self.transfers.insert(self.last_transfer, pe);
+        self.transfers.push_back((self.last_transfer, pe));
         self.last_transfer
     }
 
@@ -173,6 +182,8 @@ impl Network {
 
     /// The PEs with which transfers up to `last` are still under way.
     pub(super) fn transfers_up_to(&self, last: u64) -> impl Iterator<Item = usize> {
-        self.transfers.range(..=last).map(|(_, &pe)| pe)
+        self.transfers
+            .iter()
+            .map_while(move |&(id, pe)| (id <= last).then_some(pe))
     }
 }

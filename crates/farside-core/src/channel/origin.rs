@@ -199,39 +199,6 @@ impl Engine {
         unsafe { self.post(at.pe, record, 0, |_| {}, Some(awaited), urgency) }
     }
 
-    /// Returns once the carrier has the letter. Letters on one subject arrive in order.
-    pub(crate) fn send_mail(&self, pe: usize, subject: u64, mut letter: &[u8]) {
-        loop {
-            let part;
-            (part, letter) = letter.split_at(letter.len().min(MAX_DATA));
-            let record = Record::Mail {
-                subject,
-                is_last: letter.is_empty(),
-            };
-            // SAFETY: the copy fills the data.
-            unsafe {
-                self.post(
-                    pe,
-                    record,
-                    part.len(),
-                    |data| data.copy_from(part.as_ptr(), part.len()),
-                    None,
-                    Urgency::Now,
-                )
-            };
-            if letter.is_empty() {
-                break;
-            }
-        }
-        // There may be no thread to send it later.
-        let last = self.lock().board.peer(pe).link.last_frame();
-        self.wait_for_message(|| self.lock().board.peer(pe).link.has_sent(last));
-    }
-
-    pub(crate) fn receive_mail(&self, pe: usize, subject: u64) -> Vec<u8> {
-        self.wait_in_state(|state| state.board.take_mail(pe, subject))
-    }
-
     #[inline(always)]
     pub(super) unsafe fn put_record(
         &self,

@@ -165,21 +165,7 @@ impl Switchboard {
                 // SAFETY: whoever made the request keeps its buffer until the reply is counted.
                 unsafe { awaited.strides.copy(awaited.dest as *mut u8, data.as_ptr()) };
             }
-            Record::Mail { subject, is_last } => {
-                let mut letter = self
-                    .partial_mail
-                    .remove(&(source, subject))
-                    .unwrap_or_default();
-                letter.extend_from_slice(data);
-                if is_last {
-                    self.mail
-                        .entry((source, subject))
-                        .or_default()
-                        .push_back(letter);
-                } else {
-                    self.partial_mail.insert((source, subject), letter);
-                }
-            }
+            Record::Mail { subject, is_last } => self.mail.add(source, subject, data, is_last),
             Record::Packet => self.mailroom.arrive(source, data)?,
             Record::Entry { port } => self.take_entry(source, port, data)?,
             Record::Locate { region, offset } => {

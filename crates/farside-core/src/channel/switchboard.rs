@@ -1,10 +1,11 @@
 //! Everything that this PE knows of the peers that it has exchanged frames with.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::VecDeque;
 
 use super::exposed::Regions;
 use super::frame::{MAX_DATA, Piece};
 use super::link::Link;
+use super::mailbox::Mailbox;
 use super::ring::RingWriter;
 use crate::Strides;
 use crate::message::Mailroom;
@@ -15,6 +16,8 @@ use crate::port::Intake;
 const REPLY_BUDGET: usize = 256 << 10;
 /// What a reply takes in a frame besides its data.
 const REPLY_OVERHEAD: usize = 16;
+/// Later links give their buffers back, so that idle memory does not grow with the job.
+const LINKS_WITH_BUFFERS: usize = 64;
 
 pub(super) struct Switchboard {
     pub me: usize,
@@ -28,9 +31,9 @@ pub(super) struct Switchboard {
     /// The PEs on which operations may be incomplete.
     pub incomplete: Vec<usize>,
     pub exposed: Regions,
-    /// Letters that have begun to arrive, by sender and subject.
-    pub partial_mail: HashMap<(usize, u64), Vec<u8>>,
-    pub mail: HashMap<(usize, u64), VecDeque<Vec<u8>>>,
+    /// An empty list, so that a quiet need not allocate one.
+    pub spare_marks: Vec<(usize, Mark)>,
+    pub mail: Mailbox,
     pub mailroom: Mailroom,
     pub intake: Intake,
     /// The PE, region and offset of each request for a key.
@@ -98,8 +101,8 @@ impl Switchboard {
             unsent: Vec::new(),
             incomplete: Vec::new(),
             exposed: Regions::new(),
-            partial_mail: HashMap::new(),
-            mail: HashMap::new(),
+            spare_marks: Vec::new(),
+            mail: Mailbox::default(),
             mailroom: Mailroom::new(MAX_DATA),
             intake: Intake::default(),
             key_requests: Vec::new(),
@@ -112,10 +115,7 @@ impl Switchboard {
 
     #[inline(always)]
     pub fn peer(&mut self, pe: usize) -> &mut Peer {
-        self.peers[pe].get_or_insert_with(|| {
-            self.known.push(pe);
-            Box::default()
-        })
+        self.peers[pe].get_or_insert_with(|| Peer::first_used(pe, &mut self.known))
     }
 
     pub fn known_peer(&mut self, pe: usize) -> Option<&mut Peer> {
@@ -150,18 +150,22 @@ impl Switchboard {
             })
         });
     }
-
-    pub fn take_mail(&mut self, pe: usize, subject: u64) -> Option<Vec<u8>> {
-        let letters = self.mail.get_mut(&(pe, subject))?;
-        let letter = letters.pop_front();
-        if letters.is_empty() {
-            self.mail.remove(&(pe, subject));
-        }
-        letter
-    }
 }
 
 impl Peer {
+    #[cold]
+    fn first_used(pe: usize, known: &mut Vec<usize>) -> Box<Self> {
+        known.push(pe);
+        let link = match known.len() <= LINKS_WITH_BUFFERS {
+            true => Link::keeping_buffers(),
+            false => Link::default(),
+        };
+        Box::new(Self {
+            link,
+            ..Self::default()
+        })
+    }
+
     #[inline(always)]
     pub fn has_room(&self) -> bool {
         self.link.has_room() && self.awaited_bytes < REPLY_BUDGET

@@ -87,14 +87,20 @@ impl Runtime {
         element: Option<usize>,
         combine: Combine<'_>,
     ) -> Result<()> {
-        let size = element.unwrap_or(1);
+        let (groups, me) = (team.groups(), team.group);
+        let (size, steps) = match element {
+            Some(size) => (
+                size,
+                &schedule::all_reduce(groups, me, value.len() / size, true),
+            ),
+            None => (
+                value.len(),
+                team.agreement
+                    .get_or_init(|| schedule::all_reduce(groups, me, 1, false)),
+            ),
+        };
         let bytes = |elements: std::ops::Range<usize>| elements.start * size..elements.end * size;
-        for step in schedule::all_reduce(
-            team.groups(),
-            team.group,
-            value.len() / size,
-            element.is_some(),
-        ) {
+        for step in steps.iter().cloned() {
             let peer = team.leader(step.peer);
             if let Some(part) = step.send {
                 self.send(team, tag, peer, &value[bytes(part)]);
@@ -112,13 +118,14 @@ impl Runtime {
                 }
                 Merge::Replace => mine.copy_from_slice(&theirs),
             }
+            self.engine.recycle_mail(theirs);
         }
         Ok(())
     }
 
     pub(super) fn send(&self, team: &Team, tag: Tag, pe: usize, data: &[u8]) {
-        self.engine
-            .send_mail(pe, team.id, &[data, bytemuck::bytes_of(&tag)].concat());
+        self.engine.write_mail(pe, team.id, data, false);
+        self.engine.send_mail(pe, team.id, bytemuck::bytes_of(&tag));
     }
 
     /// The next message from `pe` in this team, which must belong to the same call.

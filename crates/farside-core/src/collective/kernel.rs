@@ -185,18 +185,14 @@ pub(super) fn describe_code(code: u64) -> String {
     }
 }
 
-/// Runs the loop with the widest vectors that are always worth it on this processor.
+/// Runs the loop with wide vectors, if it is long enough for them.
 #[inline(always)]
-#[allow(unsafe_code)]
 pub(crate) fn vectorised<T: Pod>(left: &mut [u8], right: &[u8], operation: impl Fn(T, T) -> T) {
-    #[cfg(target_arch = "x86_64")]
-    if left.len() >= 128 && std::arch::is_x86_feature_detected!("avx2") {
-        #[target_feature(enable = "avx2")]
-        fn wide<T: Pod>(left: &mut [u8], right: &[u8], operation: impl Fn(T, T) -> T) {
-            Reduction::elementwise(left, right, operation);
-        }
-        // SAFETY: the processor has the feature.
-        return unsafe { wide(left, right, operation) };
+    if left.len() >= 128 {
+        return crate::rma::copy::with_wide_vectors(
+            #[inline(always)]
+            || Reduction::elementwise(left, right, operation),
+        );
     }
     Reduction::elementwise(left, right, operation);
 }

@@ -2,11 +2,12 @@
 #![allow(unsafe_code)]
 
 use std::collections::HashMap;
+use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::{Acquire, Relaxed};
 
-use super::{Cause, Round};
+use super::{Block, Cause, Round};
 use crate::channel::{Engine, Exposed};
 use crate::memory::Workspace;
 
@@ -112,6 +113,30 @@ impl Drop for Buffer {
         if let Some(memory) = memory.filter(|_| self.readers().load(Acquire) != 0) {
             memory.retire(self.readers());
         }
+    }
+}
+
+/// The program's own memory, which other groups get long blocks from until the drop.
+pub(super) struct Loan {
+    pub region: u32,
+    engine: Arc<Engine>,
+}
+
+impl Loan {
+    /// None where registering the memory would cost as much as copying it, or where it may hold
+    /// received blocks, which this round overwrites.
+    pub fn of(engine: &Arc<Engine>, span: Range<usize>, blocks: &[Block]) -> Option<Self> {
+        let is_received = |block: &Block| engine.node.is_workspace(block.data as usize);
+        (!engine.pins_memory() && !blocks.iter().any(is_received)).then(|| Self {
+            region: engine.expose_any(Exposed::plain(span)),
+            engine: Arc::clone(engine),
+        })
+    }
+}
+
+impl Drop for Loan {
+    fn drop(&mut self) {
+        self.engine.withdraw(self.region);
     }
 }
 

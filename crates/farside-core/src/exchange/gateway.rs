@@ -3,13 +3,12 @@
 //! For each other group, one member here is the gateway, and members take turns. It writes one
 //! [letter](super::letter) to its counterpart, which lists the bundles of all members here. Short
 //! ones are in the letter. The counterpart gets long ones straight from their senders' outboxes,
-//! once it has found the memory for them.
+//! once it has found the memory for them, and then the blocks that they only [lend](super::wire).
 //!
 //! Where the route is not known, a gateway waits until its letters have arrived, and then joins a
 //! barrier. After that, whatever has not come will not.
 #![allow(unsafe_code)]
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
@@ -18,7 +17,8 @@ use super::buffer::{Buffer, Buffers, Keys};
 use super::hub::Hub;
 use super::letter::{Reader, Traffic, Writer};
 use super::plan::Bundle;
-use super::{Cause, Round, parcel};
+use super::wire::{self, Lent};
+use super::{Cause, Round};
 use crate::channel::Engine;
 use crate::memory::Remote;
 use crate::rma::Until;
@@ -43,7 +43,7 @@ pub(super) struct Notice {
 #[repr(C)]
 pub(super) struct Opening {
     items: usize,
-    /// The bytes of all the bundles.
+    /// The bytes of all the bundles, with their room.
     len: usize,
 }
 
@@ -52,9 +52,17 @@ pub(super) struct Opening {
 #[repr(C)]
 pub(super) struct Item {
     len: usize,
+    /// What unpacking it takes.
+    room: usize,
     pe: u32,
     region: u32,
     offset: usize,
+}
+
+impl Item {
+    fn space(&self) -> usize {
+        self.len.saturating_add(self.room)
+    }
 }
 
 /// The gateways that one writes to and hears from in a round, by PE.
@@ -71,10 +79,11 @@ pub(super) struct Gateway {
     is_fixed: bool,
     /// Each notice, after the gateway that it goes to.
     notices: Vec<(usize, *const Notice)>,
-    writer: Writer,
     letters: Vec<(Opening, Reader)>,
-    /// The bundles in the inbox.
-    bundles: Vec<Range<usize>>,
+    /// The bundles in the inbox, each after its offset there. Its room follows it.
+    bundles: Vec<(usize, Item)>,
+    /// The PE and region of each loan that this round draws on.
+    loans: Vec<(usize, u32)>,
     /// One is enough: members have finished with the last round before they meet in this one.
     inbox: Buffers,
     keys: Keys,
@@ -92,6 +101,7 @@ pub(super) unsafe fn notify(round: Round<'_>, hub: &Hub, outbox: &Buffer, bundle
     notice.group = bundle.group;
     notice.item = Item {
         len: bundle.bytes.len(),
+        room: bundle.room,
         pe: round.runtime.pe() as u32,
         region: outbox
             .region()
@@ -119,9 +129,9 @@ impl Gateway {
             route: Route::default(),
             is_fixed: false,
             notices: Vec::new(),
-            writer: Writer::new(max_message),
             letters: Vec::new(),
             bundles: Vec::new(),
+            loans: Vec::new(),
             inbox: Buffers::new(false),
             keys: Keys::new(engine),
             traffic: Traffic::default(),
@@ -184,9 +194,12 @@ impl Gateway {
             let notices = notices.map_while(|&(pe, notice)| (pe == target).then_some(notice));
             let opening = Opening {
                 items: notices.clone().count(),
-                len: notices.clone().map(|notice| read(notice).item.len).sum(),
+                len: notices
+                    .clone()
+                    .map(|notice| read(notice).item.space())
+                    .fold(0, usize::saturating_add),
             };
-            let mut letter = self.writer.letter(round, target, &mut self.traffic);
+            let mut letter = Writer::new(round, target, self.max_message, &mut self.traffic);
             letter.write(bytemuck::bytes_of(&opening));
             for notice in notices {
                 let item = &read(notice).item;
@@ -241,7 +254,10 @@ impl Gateway {
                     letter.read(round, if is_enclosed { item.len } else { 0 }, |_, _| {})?;
                     continue;
                 };
-                if item.len > len - end || item.pe as usize >= runtime.n_pes() {
+                if item.space() > len - end
+                    || !(item.len | item.room).is_multiple_of(8)
+                    || item.pe as usize >= runtime.n_pes()
+                {
                     malformed(round);
                 }
                 let dest = inbox.start().wrapping_add(end);
@@ -255,11 +271,23 @@ impl Gateway {
                         })?;
                     } else {
                         self.keys.note(item.pe as usize, round.parity, item.region);
-                        fetch(round, dest, item, self.max_message, &mut self.traffic);
+                        let from = Remote {
+                            pe: item.pe as usize,
+                            region: item.region,
+                            offset: item.offset,
+                        };
+                        fetch(
+                            round,
+                            dest,
+                            from,
+                            item.len,
+                            self.max_message,
+                            &mut self.traffic,
+                        );
                     }
                 }
-                self.bundles.push(end..end + item.len);
-                end += item.len;
+                self.bundles.push((end, item));
+                end += item.space();
             }
         }
         let inbox = match inbox {
@@ -269,16 +297,35 @@ impl Gateway {
         runtime.complete_messages();
 
         let mut crowded = false;
-        for bytes in self.bundles.drain(..) {
+        for (start, item) in self.bundles.drain(..) {
+            let (pe, room) = (item.pe as usize, start + item.len..start + item.space());
+            let borrow = |Lent {
+                              region,
+                              offset,
+                              dest,
+                              size,
+                          }| {
+                if self.loans.last() != Some(&(pe, region)) {
+                    self.loans.push((pe, region));
+                }
+                let from = Remote { pe, region, offset };
+                // SAFETY: `dest` is in the inbox. The wait below ends the gets, before any member
+                // reads a parcel.
+                unsafe { fetch(round, dest, from, size, self.max_message, &mut self.traffic) };
+            };
+            let address_for = |rank, byte| hub.address_for(team, rank, byte);
             // SAFETY: the bytes are in the inbox, and are delivered only if they are well formed.
             unsafe {
-                let bundle =
-                    std::slice::from_raw_parts(inbox.start().add(bytes.start), bytes.len());
-                if !parcel::is_bundle(bundle, &team.my_group()) {
-                    malformed(round);
-                }
-                crowded |= hub.deliver(round, inbox, bytes);
+                let space = std::slice::from_raw_parts_mut(inbox.start().add(start), item.space());
+                let (bundle, parcels) = space.split_at_mut(item.len);
+                wire::unpack(bundle, parcels, &team.my_group(), address_for, borrow)
+                    .unwrap_or_else(|| malformed(round));
+                crowded |= hub.deliver(round, inbox, room);
             }
+        }
+        runtime.complete_messages();
+        for (pe, region) in self.loans.drain(..) {
+            runtime.engine.forget_keys(pe, region);
         }
         Ok(Ok(crowded))
     }
@@ -289,18 +336,20 @@ fn is_enclosed(item: &Item, max_message: usize) -> bool {
     item.len <= LONGEST_ENCLOSED.min(max_message.saturating_mul(8))
 }
 
-/// Starts getting a bundle.
+/// Starts a get, in messages of at `most` bytes.
 ///
 /// # Safety
-/// `dest` is writable for the bundle's length until the next quiet.
-unsafe fn fetch(round: Round<'_>, dest: *mut u8, item: Item, most: usize, traffic: &mut Traffic) {
-    let bundle = Remote {
-        pe: item.pe as usize,
-        region: item.region,
-        offset: item.offset,
-    };
-    for at in (0..item.len).step_by(most) {
-        let (from, len) = (bundle.advanced(at as isize), most.min(item.len - at));
+/// `dest` is writable for `size` bytes until the next quiet.
+unsafe fn fetch(
+    round: Round<'_>,
+    dest: *mut u8,
+    from: Remote,
+    size: usize,
+    most: usize,
+    traffic: &mut Traffic,
+) {
+    for at in (0..size).step_by(most) {
+        let (from, len) = (from.advanced(at as isize), most.min(size - at));
         traffic.count(len);
         // SAFETY: the caller's duty.
         unsafe {

@@ -28,7 +28,12 @@ struct Tray {
     notices: AtomicUsize,
     /// In the first tray: the members that have not dropped their hub.
     users: AtomicU32,
+    mapping: Mapping,
 }
+
+/// Where a member maps the node's file. It has a cache line of its own, since it never changes.
+#[repr(C, align(64))]
+struct Mapping(AtomicUsize);
 
 /// The first item of a list that has been taken.
 #[derive(Clone, Copy)]
@@ -48,7 +53,7 @@ pub(super) struct Hub {
 }
 
 impl Hub {
-    /// Every member of the team calls this. The host does not wait for the others.
+    /// Every member of the team calls this, and then meets its group.
     pub fn set_up(engine: &Engine, team: &Team, subject: u64) -> Result<Self> {
         let members = team.my_group().len();
         let mut hosted = None;
@@ -67,13 +72,24 @@ impl Hub {
         } else {
             bytemuck::pod_read_unaligned(&engine.receive_mail(team.leader(team.group), subject))
         };
-        Ok(Self {
+        let hub = Self {
             node: Arc::clone(&engine.node),
             offset,
             members,
             seat: team.seat(),
             hosted,
-        })
+        };
+        hub.tray(hub.seat)
+            .mapping
+            .0
+            .store(hub.node.at(0) as usize, Relaxed);
+        Ok(hub)
+    }
+
+    /// Where `rank`, of this group, sees a `byte` of the node's memory.
+    pub fn address_for(&self, team: &Team, rank: usize, byte: *const u8) -> usize {
+        let mapping = &self.tray(rank - team.my_group().start).mapping;
+        mapping.0.load(Relaxed) + self.node.offset_of(byte as usize)
     }
 
     /// Hands each parcel of a bundle to its receiver. Says whether one of them lacks room.

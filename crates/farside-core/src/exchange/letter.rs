@@ -3,8 +3,10 @@
 use bytemuck::Pod;
 
 use super::Round;
-use crate::channel::Engine;
 use crate::{ErrorKind, Result, Tag};
+
+/// The receiver can begin on one message while the next is on its way.
+const LONGEST_MESSAGE: usize = 256 << 10;
 
 /// One PE's messages in one round: the parts of its letters, and its gets.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -22,63 +24,51 @@ impl Traffic {
     }
 }
 
-pub(super) struct Writer {
-    message: Vec<u8>,
-    limit: usize,
-}
-
-pub(super) struct Letter<'a> {
-    writer: &'a mut Writer,
+pub(super) struct Writer<'a> {
     round: Round<'a>,
     to: usize,
+    limit: usize,
+    /// The bytes in the message that has begun.
+    written: usize,
     traffic: &'a mut Traffic,
 }
 
-impl Writer {
-    pub fn new(max_message: usize) -> Self {
+impl<'a> Writer<'a> {
+    pub fn new(round: Round<'a>, to: usize, limit: usize, traffic: &'a mut Traffic) -> Self {
         Self {
-            message: Vec::new(),
-            limit: max_message.min(Engine::MAIL_IN_ONE_FRAME),
-        }
-    }
-
-    pub fn letter<'a>(
-        &'a mut self,
-        round: Round<'a>,
-        to: usize,
-        traffic: &'a mut Traffic,
-    ) -> Letter<'a> {
-        Letter {
-            writer: self,
             round,
             to,
+            limit: limit.min(LONGEST_MESSAGE),
+            written: 0,
             traffic,
         }
     }
-}
 
-impl Letter<'_> {
     pub fn write(&mut self, mut bytes: &[u8]) {
         while !bytes.is_empty() {
-            if self.writer.message.len() == self.writer.limit {
-                self.flush();
+            if self.written == self.limit {
+                self.end_message();
             }
-            let Writer { message, limit } = self.writer;
             let part;
-            (part, bytes) = bytes.split_at(bytes.len().min(*limit - message.len()));
-            message.extend_from_slice(part);
+            (part, bytes) = bytes.split_at(bytes.len().min(self.limit - self.written));
+            let Round {
+                runtime, subject, ..
+            } = self.round;
+            runtime.engine.write_mail(self.to, subject, part, false);
+            self.written += part.len();
         }
     }
 
     pub fn end(mut self) {
-        self.flush();
+        self.end_message();
     }
 
-    fn flush(&mut self) {
-        let (engine, message) = (&self.round.runtime.engine, &mut self.writer.message);
-        self.traffic.count(message.len());
-        engine.send_mail(self.to, self.round.subject, message);
-        message.clear();
+    fn end_message(&mut self) {
+        self.traffic.count(std::mem::take(&mut self.written));
+        let Round {
+            runtime, subject, ..
+        } = self.round;
+        runtime.engine.send_mail(self.to, subject, &[]);
     }
 }
 
@@ -116,14 +106,21 @@ impl Reader {
     ) -> Result<()> {
         let mut done = 0;
         while done < len {
-            if self.at == self.message.len() {
-                (self.message, self.at) = (self.next_message(round)?, 0);
+            if self.message.is_empty() {
+                self.message = self.next_message(round)?;
             }
             let rest = &self.message[self.at..];
             let part = &rest[..rest.len().min(len - done)];
             take(done, part);
             self.at += part.len();
             done += part.len();
+            if self.at == self.message.len() {
+                self.at = 0;
+                round
+                    .runtime
+                    .engine
+                    .recycle_mail(std::mem::take(&mut self.message));
+            }
         }
         Ok(())
     }

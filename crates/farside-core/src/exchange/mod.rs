@@ -19,10 +19,12 @@ mod parcel;
 mod plan;
 #[cfg(test)]
 mod simulation;
+mod wire;
 
+use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use buffer::Buffers;
+use buffer::{Buffers, Loan};
 use fault::Verdict;
 pub use fault::{Cause, Fault};
 use gateway::Gateway;
@@ -98,12 +100,8 @@ impl Exchange {
         static MADE: AtomicU64 = AtomicU64::new(1);
         // The first member's count names the exchange among those of its team.
         let mut id = MADE.fetch_add(1, Relaxed).to_ne_bytes();
-        runtime.agree(
-            team,
-            Tag::new_exchange(max_message, element),
-            &mut id,
-            |_, _| {},
-        )?;
+        let tag = Tag::new_exchange(max_message, element);
+        runtime.agree(team, tag, &mut id, |_, _| {})?;
         let id = u64::from_ne_bytes(id);
         if max_message < SMALLEST_LIMIT {
             return Err(Error::invalid(format!(
@@ -111,6 +109,8 @@ impl Exchange {
             )));
         }
         let spans_groups = team.groups() > 1;
+        let hub = Hub::set_up(&runtime.engine, team, mix(mix(3, team.id), id))?;
+        runtime.sync_group(team, tag)?;
         Ok(Self {
             id,
             round: 0,
@@ -123,7 +123,7 @@ impl Exchange {
             gateway: spans_groups.then(|| Gateway::new(&runtime.engine, team, max_message)),
             held: List::EMPTY,
             received: Sorted::default(),
-            hub: Hub::set_up(&runtime.engine, team, mix(mix(3, team.id), id))?,
+            hub,
         })
     }
 
@@ -140,10 +140,32 @@ impl Exchange {
         owner: impl FnMut(u64) -> isize,
     ) -> Result<()> {
         self.abandon(runtime, team)?;
-        let planned = self.plan.make(blocks, team.rank(), team.size(), owner);
-        let planned = planned.and_then(|()| self.plan.keep_to(self.peers.as_deref(), team.rank()));
+        let planned = self.make_plan(team, blocks, owner).map(drop);
         // SAFETY: the caller's duty.
         unsafe { self.send(self.this_round(runtime, team), blocks, planned) }
+    }
+
+    /// [`Self::start`] and [`Self::finish`] in one, which need not copy long blocks for other nodes.
+    ///
+    /// # Safety
+    /// As for `start`.
+    pub unsafe fn round(
+        &mut self,
+        runtime: &Runtime,
+        team: &Team,
+        blocks: &[Block],
+        owner: impl FnMut(u64) -> isize,
+    ) -> Result<()> {
+        self.abandon(runtime, team)?;
+        let planned = self.make_plan(team, blocks, owner);
+        let _loan = planned.clone().ok().flatten().and_then(|span| {
+            let loan = Loan::of(&runtime.engine, span.clone(), blocks)?;
+            self.plan.lend(loan.region, span.start);
+            Some(loan)
+        });
+        // SAFETY: the caller's duty.
+        unsafe { self.send(self.this_round(runtime, team), blocks, planned.map(drop)) }?;
+        self.finish(runtime, team)
     }
 
     /// Starts a round that fails, so that one member's bad argument leaves nobody waiting.
@@ -186,7 +208,7 @@ impl Exchange {
             .as_mut()
             .map(|gateway| gateway.forget_route(team));
         let listed = peers.ok_or(Cause::Argument);
-        let planned = listed.and_then(|peers| self.plan.greet(peers, team.size()));
+        let planned = listed.and_then(|peers| self.plan.greet(peers, team.size(), team.my_group()));
         // SAFETY: there are no blocks.
         unsafe { self.send(round, &[], planned) }?;
         let outcome = self.receive(round);
@@ -224,6 +246,18 @@ impl Exchange {
             .as_ref()
             .map(Gateway::traffic)
             .unwrap_or_default()
+    }
+
+    /// Gives the addresses that the long blocks for other groups span.
+    fn make_plan(
+        &mut self,
+        team: &Team,
+        blocks: &[Block],
+        owner: impl FnMut(u64) -> isize,
+    ) -> Result<Option<Range<usize>>, Cause> {
+        self.plan.make(blocks, team.rank(), team.size(), owner)?;
+        self.plan.keep_to(self.peers.as_deref(), team.rank())?;
+        Ok(self.plan.survey(blocks, team.my_group()))
     }
 
     fn this_round<'a>(&self, runtime: &'a Runtime, team: &'a Team) -> Round<'a> {
@@ -276,7 +310,7 @@ impl Exchange {
     /// receiver must make room.
     unsafe fn post(&mut self, round: Round<'_>, blocks: &[Block]) -> Result<bool, Cause> {
         let team = round.team;
-        let len = self.plan.lay_out(team.group, |rank| team.group_of(rank));
+        let len = self.plan.lay_out(|rank| team.group_of(rank));
         if len == 0 {
             return Ok(false);
         }
@@ -284,8 +318,9 @@ impl Exchange {
             self.outboxes.swap();
         }
         let outbox = self.outboxes.get(round, len)?;
+        let start_for = |rank| self.hub.address_for(team, rank, outbox.start());
         // SAFETY: the outbox has `len` bytes, which nobody reads in this round yet.
-        unsafe { self.plan.pack(blocks, outbox.start()) };
+        unsafe { self.plan.pack(blocks, outbox.start(), start_for) };
         let mut crowded = false;
         for bundle in self.plan.bundles() {
             // SAFETY: the plan has just put a bundle there.
@@ -324,11 +359,12 @@ impl Exchange {
         if let Some(fault) = verdict.fault() {
             return Err(ErrorKind::Exchange(fault).into());
         }
-        for parcel in self.hub.parcels(self.held) {
-            // SAFETY: a held parcel is whole, and stays as it is.
-            self.received.extend(unsafe { parcel::blocks(parcel) });
+        // SAFETY: a held parcel is whole, and stays as it is until `received` is cleared.
+        unsafe {
+            let parcels = self.hub.parcels(self.held);
+            self.received
+                .gather(parcels.map(|parcel| (parcel::blocks(parcel), (*parcel).is_sorted != 0)));
         }
-        self.received.sort();
         Ok(())
     }
 }

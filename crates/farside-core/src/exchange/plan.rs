@@ -7,9 +7,10 @@ use std::hash::{BuildHasherDefault, Hasher};
 use std::ops::Range;
 
 use super::gateway::Notice;
-use super::parcel::{Entry, Header, front, padded};
+use super::parcel::{Entry, Header, copy_block, front, padded};
+use super::wire::{Head, SHORTEST_LENT, Style};
 use super::{Block, Cause};
-use crate::rma::copy;
+use crate::rma::copy::{self, with_wide_vectors};
 
 #[derive(Default)]
 pub(super) struct Plan {
@@ -20,6 +21,10 @@ pub(super) struct Plan {
     /// The places in `shares`, by ascending rank.
     order: Vec<u32>,
     bundles: Vec<Bundle>,
+    /// The blocks ascend by sender and then receiver.
+    is_sorted: bool,
+    /// Of the parcels for other groups.
+    style: Style,
 }
 
 /// How far ahead of its stores packing asks for cache lines, which a receiver last had.
@@ -37,18 +42,27 @@ struct Share {
     rank: usize,
     count: usize,
     payload: usize,
+    /// The bits that are set in some patch, and in some size.
+    bits: (u64, usize),
+    is_afar: bool,
+    /// The blocks that are long enough to lend, and their part of the payload.
+    long: (usize, usize),
     /// One of the patches there, for messages.
     patch: u64,
     /// Where its parcel starts, and where the next block's entry and bytes go.
     start: usize,
     next_entry: usize,
     next_data: usize,
+    /// Where the peer sees the outbox.
+    their_outbox: usize,
 }
 
 /// The parcels for one group. Room for a [`Notice`] precedes them, unless the group is our own.
 pub(super) struct Bundle {
     pub group: usize,
     pub bytes: Range<usize>,
+    /// What unpacking it takes, in another group.
+    pub room: usize,
 }
 
 impl Plan {
@@ -61,30 +75,26 @@ impl Plan {
         mut owner: impl FnMut(u64) -> isize,
     ) -> Result<(), Cause> {
         self.clear();
-        let mut rank_of = |patch| match owner(patch) {
-            owner if (owner as usize) < size => Ok(owner as usize),
-            owner => Err(Cause::NoSuchOwner { patch, owner }),
+        let Some(first) = blocks.first() else {
+            return Ok(());
         };
-        let (mut first, mut rank, mut payload) = (0, 0, 0usize);
-        let mut sender = None;
-        for (index, block) in blocks.iter().enumerate() {
-            if block.data.is_null() && block.size > 0 {
-                return Err(Cause::NoData { block: index });
+        // Calls leave few registers, so the loop that makes them does nothing else.
+        let (mut sender, mut rank) = (!first.sender, owner(first.receiver));
+        let (mut start, mut last) = (0, 0);
+        while start < blocks.len() {
+            if rank as usize >= size {
+                let patch = blocks[start].receiver;
+                return Err(Cause::NoSuchOwner { patch, owner: rank });
             }
-            if sender.replace(block.sender) != Some(block.sender) {
-                let (patch, owner) = (block.sender, rank_of(block.sender)? as isize);
-                if owner != me as isize {
-                    return Err(Cause::ForeignSender { patch, owner });
-                }
-            }
-            let next = rank_of(block.receiver)?;
-            if next != rank {
-                self.add_run(&blocks[first..index], rank, payload)?;
-                (first, rank, payload) = (index, next, 0);
-            }
-            payload = payload.saturating_add(padded(block.size));
+            let (len, next) = find_run(&blocks[start..], rank, (&mut sender, me), &mut owner)
+                .map_err(|(patch, owner)| match (owner as usize) < size {
+                    true => Cause::ForeignSender { patch, owner },
+                    false => Cause::NoSuchOwner { patch, owner },
+                })?;
+            self.add_run(blocks, start..start + len, rank as usize, &mut last)?;
+            (start, rank) = (start + len, next);
         }
-        self.add_run(&blocks[first..], rank, payload)
+        Ok(())
     }
 
     /// The bytes that the planned `blocks` take to each rank.
@@ -98,8 +108,13 @@ impl Plan {
         sums
     }
 
-    /// Plans an empty parcel for each of `peers`.
-    pub fn greet(&mut self, peers: &[isize], size: usize) -> Result<(), Cause> {
+    /// Plans an empty parcel for each of `peers`, as a member of `group`.
+    pub fn greet(
+        &mut self,
+        peers: &[isize],
+        size: usize,
+        group: Range<usize>,
+    ) -> Result<(), Cause> {
         self.clear();
         for &peer in peers {
             if peer as usize >= size {
@@ -107,6 +122,7 @@ impl Plan {
             }
             self.place_of(peer as usize, 0);
         }
+        self.survey(&[], group);
         Ok(())
     }
 
@@ -126,8 +142,47 @@ impl Plan {
         }
     }
 
+    /// Looks at the blocks for ranks outside `group`, and gives the addresses that the long ones span.
+    pub fn survey(&mut self, mut blocks: &[Block], group: Range<usize>) -> Option<Range<usize>> {
+        let (mut patches, mut sizes) = (0, 0);
+        for share in &mut self.shares {
+            share.is_afar = !group.contains(&share.rank);
+            if share.is_afar {
+                (patches, sizes) = (patches | share.bits.0, sizes | share.bits.1);
+            }
+        }
+        self.style.width = Style::width_for(patches | sizes as u64);
+        if sizes < SHORTEST_LENT {
+            return None;
+        }
+        let (mut lowest, mut highest) = (usize::MAX, 0);
+        for run in &self.runs {
+            let share = &mut self.shares[run.place as usize];
+            let run = blocks
+                .split_off(..run.blocks)
+                .expect("these are the planned blocks");
+            for block in run
+                .iter()
+                .filter(|block| share.is_afar && block.size >= SHORTEST_LENT)
+            {
+                lowest = lowest.min(block.data.addr());
+                highest = highest.max(block.data.addr().saturating_add(block.size));
+                share.long = (
+                    share.long.0 + 1,
+                    share.long.1.saturating_add(padded(block.size)),
+                );
+            }
+        }
+        (lowest < highest).then_some(lowest..highest)
+    }
+
+    /// Leaves the long blocks of the [survey](Self::survey) in `region`, which begins at `start`.
+    pub fn lend(&mut self, region: u32, start: usize) {
+        self.style.loan = Some((region, start));
+    }
+
     /// Places the parcels in rank order, and returns the bytes that they take.
-    pub fn lay_out(&mut self, my_group: usize, group_of: impl Fn(usize) -> usize) -> usize {
+    pub fn lay_out(&mut self, group_of: impl Fn(usize) -> usize) -> usize {
         self.order.extend(0..self.shares.len() as u32);
         let shares = &mut self.shares;
         self.order
@@ -136,17 +191,28 @@ impl Plan {
         for &place in &self.order {
             let share = &mut shares[place as usize];
             let group = group_of(share.rank);
-            let start = match self.bundles.pop_if(|bundle| bundle.group == group) {
-                Some(bundle) => bundle.bytes.start,
+            let (start, room) = match self.bundles.pop_if(|bundle| bundle.group == group) {
+                Some(bundle) => (bundle.bytes.start, bundle.room),
                 None => {
-                    end = end.saturating_add(usize::from(group != my_group) * size_of::<Notice>());
-                    end
+                    end = end.saturating_add(usize::from(share.is_afar) * size_of::<Notice>());
+                    (end, 0)
                 }
             };
+            let (lent, lent_bytes) = self.style.loan.map_or((0, 0), |_| share.long);
+            let before_data = match share.is_afar {
+                true => self.style.front(share.count),
+                false => front(share.count),
+            };
             share.start = end;
-            end = (end.saturating_add(front(share.count))).saturating_add(share.payload);
-            let bytes = start..end;
-            self.bundles.push(Bundle { group, bytes });
+            share.next_data = end.saturating_add(before_data);
+            end = (share.next_data.saturating_add(lent * size_of::<usize>()))
+                .saturating_add(share.payload - lent_bytes);
+            let room = (room + front(share.count)).saturating_add(lent_bytes);
+            self.bundles.push(Bundle {
+                group,
+                bytes: start..end,
+                room,
+            });
         }
         end
     }
@@ -155,29 +221,69 @@ impl Plan {
         &self.bundles
     }
 
+    /// `start_for` gives the outbox's address, as a rank sees it.
+    ///
     /// # Safety
     /// These are the blocks that were planned, and their data is readable. `outbox` is aligned, and
     /// writable for the bytes that [`Self::lay_out`] gave.
-    pub unsafe fn pack(&mut self, blocks: &[Block], outbox: *mut u8) {
+    pub unsafe fn pack(
+        &mut self,
+        blocks: &[Block],
+        outbox: *mut u8,
+        start_for: impl Fn(usize) -> usize,
+    ) {
         for share in &mut self.shares {
-            let header = Header {
-                rank: share.rank,
-                count: share.count,
-                len: front(share.count) + share.payload,
-                ..Header::default()
-            };
-            // SAFETY: the layout has room for it.
-            unsafe { outbox.add(share.start).cast::<Header>().write(header) };
-            share.next_entry = share.start + front(0);
-            share.next_data = share.start + front(share.count);
+            let start = outbox.wrapping_add(share.start);
+            if share.is_afar {
+                let head = Head {
+                    rank: share.rank as u32,
+                    loan: self.style.loan.map_or(0, |(region, _)| region),
+                    count: share.count,
+                    width: self.style.width as u32,
+                    is_sorted: self.is_sorted.into(),
+                };
+                // SAFETY: the layout has room for it.
+                unsafe { start.cast::<Head>().write(head) };
+                share.next_entry = share.start + self.style.front(0);
+            } else {
+                let header = Header {
+                    rank: share.rank,
+                    count: share.count,
+                    is_sorted: self.is_sorted.into(),
+                    len: front(share.count) + share.payload,
+                    ..Header::default()
+                };
+                // SAFETY: the layout has room for it.
+                unsafe { start.cast::<Header>().write(header) };
+                share.next_entry = share.start + front(0);
+                share.their_outbox = start_for(share.rank);
+            }
         }
+        // SAFETY: the caller's duty.
+        with_wide_vectors(
+            #[inline(always)]
+            || unsafe { self.pack_blocks(blocks, outbox) },
+        );
+    }
+
+    #[inline(always)]
+    unsafe fn pack_blocks(&mut self, blocks: &[Block], outbox: *mut u8) {
         let mut rest = blocks;
         for run in &self.runs {
             let share = &mut self.shares[run.place as usize];
             let (mut entry, mut data) = (share.next_entry, share.next_data);
+            let their_outbox = share.their_outbox;
             let blocks;
             (blocks, rest) = rest.split_at(run.blocks);
-            for block in blocks {
+            if share.is_afar {
+                let (mut entry, mut data) = (outbox.wrapping_add(entry), outbox.wrapping_add(data));
+                // SAFETY: the share has counted these blocks.
+                unsafe { self.style.pack(blocks, &mut entry, &mut data) };
+                share.next_entry = entry.addr() - outbox.addr();
+                share.next_data = data.addr() - outbox.addr();
+                continue;
+            }
+            for &block in blocks {
                 for line in [entry + AHEAD / 2, data + AHEAD, data + AHEAD + 64] {
                     copy::prefetch_for_writing(outbox.wrapping_add(line));
                 }
@@ -186,6 +292,7 @@ impl Plan {
                     outbox.add(entry).cast::<Entry>().write(Entry {
                         sender: block.sender,
                         receiver: block.receiver,
+                        data: their_outbox + data,
                         size: block.size,
                     });
                     copy_block(outbox.add(data), block.data, block.size);
@@ -213,22 +320,58 @@ impl Plan {
         self.place_of_rank.clear();
         self.order.clear();
         self.bundles.clear();
+        (self.style, self.is_sorted) = (Style::default(), true);
     }
 
+    /// `last` is the patches of the block before, as one number.
     #[inline]
-    fn add_run(&mut self, blocks: &[Block], rank: usize, payload: usize) -> Result<(), Cause> {
-        let Some(first) = blocks.first() else {
-            return Ok(());
-        };
+    fn add_run(
+        &mut self,
+        blocks: &[Block],
+        run: Range<usize>,
+        rank: usize,
+        last: &mut u128,
+    ) -> Result<(), Cause> {
+        let (start, blocks) = (run.start, &blocks[run]);
+        let (mut patches, mut sizes, mut payload) = (0, 0, 0usize);
+        let (mut lowest, mut descents) = (usize::MAX, 0usize);
+        for block in blocks {
+            let next = u128::from(block.sender) << 64 | u128::from(block.receiver);
+            descents += usize::from(next < std::mem::replace(last, next));
+            patches |= block.sender | block.receiver;
+            sizes |= block.size;
+            payload = payload.wrapping_add(block.size.wrapping_add(7) & !7);
+            lowest = lowest.min(block.data.addr());
+        }
+        if lowest == 0 {
+            let lacks_data = |block: &Block| block.data.is_null() && block.size > 0;
+            if let Some(index) = blocks.iter().position(lacks_data) {
+                return Err(Cause::NoData {
+                    block: start + index,
+                });
+            }
+        }
+        if padded(sizes)
+            .checked_mul(blocks.len())
+            .is_none_or(|most| most > isize::MAX as usize)
+        {
+            payload = blocks
+                .iter()
+                .map(|block| padded(block.size))
+                .fold(0, usize::saturating_add);
+        }
+        self.is_sorted &= descents == 0;
+
         let size = 2 * size_of_val(&self.runs[..]);
         self.runs
             .try_reserve(1)
             .or(Err(Cause::OutOfMemory { size }))?;
-        let (place, blocks) = (self.place_of(rank, first.receiver), blocks.len());
+        let (place, blocks) = (self.place_of(rank, blocks[0].receiver), blocks.len());
         self.runs.push(Run { place, blocks });
         let share = &mut self.shares[place as usize];
         share.count += blocks;
         share.payload = share.payload.saturating_add(payload);
+        share.bits = (share.bits.0 | patches, share.bits.1 | sizes);
         Ok(())
     }
 
@@ -245,26 +388,33 @@ impl Plan {
     }
 }
 
-/// For a short block, a call would cost more than the copy.
-///
-/// # Safety
-/// `source` is readable and `dest` is writable for `len` bytes, and they are apart.
-#[inline(always)]
-unsafe fn copy_block(dest: *mut u8, source: *const u8, len: usize) {
-    const STEP: usize = 32;
-    // SAFETY: the caller's duty. The last step overlaps the one before, and ends at `len`.
-    unsafe {
-        if !(STEP..=8 * STEP).contains(&len) {
-            return copy::bytes(dest, source, len);
-        }
-        let step = |at| dest.add(at).copy_from_nonoverlapping(source.add(at), STEP);
-        for at in (0..8).map(|index| index * STEP) {
-            if at + STEP >= len {
-                break;
+/// How many blocks from the first, whose receiver is on `rank`, go there, and the rank of the next.
+/// Each new `sender` must be on `me`, or it and its owner are the error.
+#[inline(never)]
+fn find_run(
+    blocks: &[Block],
+    rank: isize,
+    (sender, me): (&mut u64, usize),
+    owner: &mut impl FnMut(u64) -> isize,
+) -> Result<(usize, isize), (u64, isize)> {
+    let mut rest = blocks.iter();
+    let mut block = rest.next().expect("a run has a block");
+    loop {
+        if block.sender != *sender {
+            *sender = block.sender;
+            let found = owner(block.sender);
+            if found != me as isize {
+                return Err((block.sender, found));
             }
-            step(at);
         }
-        step(len - STEP);
+        let Some(following) = rest.next() else {
+            return Ok((blocks.len(), rank));
+        };
+        let next = owner(following.receiver);
+        if next != rank {
+            return Ok((blocks.len() - rest.len() - 1, next));
+        }
+        block = following;
     }
 }
 

@@ -35,7 +35,8 @@ fn simulate(sides: [usize; 3], per_node: usize) -> Cost {
             let mut plan = Plan::default();
             plan.make(&blocks, me, size, |patch| patch as isize)
                 .unwrap();
-            let outbox = plan.lay_out(node, |rank| rank / per_node);
+            plan.survey(&blocks, node * per_node..(node + 1) * per_node);
+            let outbox = plan.lay_out(|rank| rank / per_node);
             let held = plan.footprint() + 2 * outbox + 2 * size_of_val(&blocks[..]);
             most.held = most.held.max(held);
             for bundle in plan.bundles().iter().filter(|bundle| bundle.group != node) {

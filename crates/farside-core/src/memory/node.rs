@@ -209,6 +209,12 @@ impl NodeMemory {
         address - self.mapping.start
     }
 
+    /// Whether `address` is in the workspace of a PE of this node.
+    pub fn is_workspace(&self, address: usize) -> bool {
+        let all = self.layout.workspace_offset(0)..self.layout.workspace_offset(self.layout.pes);
+        all.contains(&address.wrapping_sub(self.mapping.start))
+    }
+
     /// The file offsets of a neighbour's workspace.
     pub fn workspace_of(&self, neighbour: usize) -> Range<usize> {
         self.layout.workspace_offset(neighbour)..self.layout.workspace_offset(neighbour + 1)

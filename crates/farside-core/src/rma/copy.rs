@@ -80,6 +80,21 @@ pub(crate) fn prefetch_for_writing(address: *mut u8) {
     }
 }
 
+/// Runs `work`, which must be inlined, with the widest vectors that are always worth it here.
+#[inline(always)]
+pub(crate) fn with_wide_vectors(work: impl FnOnce()) {
+    #[cfg(target_arch = "x86_64")]
+    if std::arch::is_x86_feature_detected!("avx2") {
+        #[target_feature(enable = "avx2")]
+        fn wide(work: impl FnOnce()) {
+            work();
+        }
+        // SAFETY: the processor has the feature.
+        return unsafe { wide(work) };
+    }
+    work();
+}
+
 unsafe fn other_sizes(dest: *mut u8, source: *const u8, len: usize) {
     // SAFETY: the duty of the caller of `bytes`.
     unsafe {

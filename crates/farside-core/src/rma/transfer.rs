@@ -73,6 +73,16 @@ impl Runtime {
         unsafe { self.get_until(dest, source, len, pe, Until::Quiet) }
     }
 
+    /// Where loads and stores reach `pe`'s copy of one symmetric value, if they do and nothing
+    /// observes.
+    #[inline(always)]
+    pub fn direct<T>(&self, symmetric: *const T, pe: usize) -> Option<*mut T> {
+        let mapped = self
+            .symmetric
+            .direct(symmetric as usize, size_of::<T>(), pe)?;
+        Some(mapped.cast())
+    }
+
     /// Writes one value to `pe`, in one piece if it is aligned and no wider than 8 bytes.
     ///
     /// # Safety

@@ -12,7 +12,10 @@ pub(crate) use members::Members;
 
 use crate::Result;
 use crate::channel::Engine;
+use std::sync::OnceLock;
+
 use crate::collective::Board;
+use crate::collective::schedule::ReduceStep;
 
 /// An ordered set of PEs that includes this one. Dropping it is local.
 ///
@@ -30,6 +33,8 @@ pub struct Team {
     /// Absent when this PE is alone in its group.
     pub(crate) board: Option<Board>,
     splits: AtomicU64,
+    /// The steps of an all-reduce of one value between leaders, once one has been needed.
+    pub(crate) agreement: OnceLock<Vec<ReduceStep>>,
 }
 
 impl Team {
@@ -83,6 +88,7 @@ impl Team {
             group,
             board: None,
             splits: AtomicU64::new(0),
+            agreement: OnceLock::new(),
         };
         if team.my_group().len() > 1 {
             let pes: Vec<usize> = team.my_group().map(|rank| team.pe(rank)).collect();

@@ -27,7 +27,7 @@ impl Random {
 
 static NOISE: LazyLock<Vec<u8>> = LazyLock::new(|| {
     let mut random = Random(0);
-    (0..100_000).map(|_| random.below(256) as u8).collect()
+    (0..700_000).map(|_| random.below(256) as u8).collect()
 });
 
 /// One round of the whole team.
@@ -39,12 +39,13 @@ struct Case {
 }
 
 impl Case {
-    fn draw(random: &mut Random, size: usize) -> Self {
+    fn draw(random: &mut Random, size: usize, limit: usize) -> Self {
         let patches = random.pick(&[1, 3, 5 * size]);
         let spacing = random.pick(&[1, 1 << 12, u64::MAX / 41]);
         let (count, longest) = random.pick(&[
             (0, 1),
             (3, 90_000),
+            (5, if limit > 1000 { 600_000 } else { 9 }),
             (10 * size, 10_000),
             (400, 20),
             (100, 300),
@@ -55,7 +56,10 @@ impl Case {
             receiver: random.below(patches) as u64 * spacing,
             data: &NOISE[random.below(10_000)..][..random.below(longest) * random.below(4).min(1)],
         };
-        let blocks = (0..count).map(block).collect();
+        let mut blocks: Vec<_> = (0..count).map(block).collect();
+        if random.below(2) == 0 {
+            blocks.sort_by_key(|block| (block.sender, block.receiver));
+        }
         Self {
             spacing,
             owners,
@@ -92,7 +96,7 @@ fn follow_the_model(team: &Team, seed: u64) -> Outcome {
     for limit in [64, 65, 1000, 40_000, usize::MAX] {
         let mut exchange = team.exchange_with_limit::<u8>(limit)?;
         for round in 0..8 {
-            let mut case = Case::draw(&mut random, team.size());
+            let mut case = Case::draw(&mut random, team.size(), limit);
             let check = |exchange: &Exchange<u8>, case: &Case| {
                 let context = format!("seed {seed}, limit {limit}, round {round}");
                 assert!(exchange.received().eq(case.received_by(me)), "{context}");
@@ -109,11 +113,15 @@ fn follow_the_model(team: &Team, seed: u64) -> Outcome {
                 let spare = random.below(team.size());
                 exchange.set_peers(&peers.chain([spare]).collect::<Vec<_>>())?;
             }
-            let pending = exchange.start(case.sent_by(me), |patch| case.owner(patch));
-            if random.below(3) == 0 {
-                assert_eq!(team.reduce(1, op::Sum), team.size());
+            if random.below(2) == 0 {
+                exchange.round(case.sent_by(me), |patch| case.owner(patch))?;
+            } else {
+                let pending = exchange.start(case.sent_by(me), |patch| case.owner(patch));
+                if random.below(2) == 0 {
+                    assert_eq!(team.reduce(1, op::Sum), team.size());
+                }
+                pending.finish()?;
             }
-            pending.finish()?;
             // The others run ahead into the next round, and must leave these blocks alone.
             if random.below(3 * team.size()) == me {
                 std::thread::sleep(Duration::from_millis(3));
@@ -237,9 +245,18 @@ fn a_lack_of_memory_to_send_or_to_receive_fails_the_round_on_all() {
             let mut exchange = world.exchange::<u64>();
             let gigabyte = vec![0; 1 << 27];
             let too_much = vec![to_right(world, &gigabyte); [0, 100_000, 0][world.pe()]];
-            let error = exchange.round(too_much, itself).unwrap_err();
+            let error = exchange
+                .start(too_much.clone(), itself)
+                .finish()
+                .unwrap_err();
             assert_eq!(error.kind(), ErrorKind::OutOfMemory);
             assert!(error.to_string().contains("PE 1 has no memory"), "{error}");
+            // In one call, long blocks for another node take no memory of their sender's.
+            let error = exchange.round(too_much, itself).unwrap_err().to_string();
+            assert!(
+                error.contains(&format!("PE {nodes} has no memory")),
+                "{error}"
+            );
             still_works(world, &mut exchange)?;
 
             let many = vec![to_right(world, &[]); [0, 10_000, 0][world.pe()]];
@@ -302,6 +319,37 @@ fn steady_rounds_on_a_node_allocate_nothing_unless_the_cache_is_off() {
 }
 
 #[test]
+fn steady_rounds_between_nodes_allocate_nothing() {
+    for (pes, nodes) in [(3, 2), (4, 4)] {
+        Job::new(pes).nodes(nodes).run(|world| {
+            let mut exchange = world.exchange::<u8>();
+            // Enclosed in the letter, fetched, and lent.
+            for size in [100, 50_000, 300_000] {
+                let block = |i: u64| Block {
+                    sender: world.pe() as u64,
+                    receiver: i,
+                    data: &NOISE[..size],
+                };
+                let mut allocating_rounds = 0;
+                for _ in 0..60 {
+                    let before = allocations::COUNT.get();
+                    let received =
+                        exchange.round((0..12).map(block), |patch| patch as usize % pes)?;
+                    assert_eq!(received.len(), 12);
+                    allocating_rounds += usize::from(allocations::COUNT.get() != before);
+                }
+                // The pools of frames and letters grow whenever more are under way than ever before.
+                assert!(
+                    allocating_rounds < 20,
+                    "{allocating_rounds} rounds of {size} bytes allocated"
+                );
+            }
+            Ok(())
+        });
+    }
+}
+
+#[test]
 fn any_other_mode_is_an_error() {
     let job = Job::new(1).env("SPARSE_COMM_MODE", "newer");
     job.run_failing(
@@ -321,7 +369,7 @@ fn small_blocks_take_one_message_for_each_pair_of_nodes_and_long_ones_are_split(
         assert_eq!(exchange.round((0..8).map(block), itself)?.len(), 8);
         assert_eq!(world.reduce(exchange.traffic().messages, op::Sum), 4 * 3);
 
-        let long = (world.pe() == 1).then(|| to_right(world, &NOISE));
+        let long = (world.pe() == 1).then(|| to_right(world, &NOISE[..100_000]));
         exchange.round(long, itself)?;
         assert_eq!(world.reduce(exchange.traffic().longest, op::Max), 1000);
         assert_eq!(world.reduce(exchange.traffic().messages, op::Sum), 1 + 101);
