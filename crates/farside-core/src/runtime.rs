@@ -80,6 +80,7 @@ impl Runtime {
     }
 
     /// Whether this process is a forked child of the PE. Its calls then fail.
+    #[inline]
     pub fn is_forked(&self) -> bool {
         self.job.forked.load(Relaxed)
     }

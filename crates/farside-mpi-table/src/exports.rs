@@ -3,6 +3,16 @@
 use crate::parse::twins;
 use crate::{Constant, Function, Parameter};
 
+/// The entries that have a namesake in `window::shortcut`.
+const SHORTCUTS: [&str; 6] = [
+    "put",
+    "get",
+    "fetch_and_op",
+    "win_flush",
+    "win_lock",
+    "win_unlock",
+];
+
 /// Every constant, without `MPI_`, and the name of each error class.
 pub fn constants() -> String {
     let (mut code, mut classes) = (String::new(), String::new());
@@ -27,7 +37,7 @@ pub fn constants() -> String {
 
 /// Every exported function.
 pub fn functions() -> String {
-    let (mut code, mut observed) = (String::new(), String::new());
+    let (mut code, mut inner) = (String::new(), String::new());
     let mut export = |names: Vec<String>, rest: String| {
         for name in names {
             code += &format!("#[unsafe(no_mangle)] unsafe extern \"C\" fn {name}{rest}\n");
@@ -40,16 +50,21 @@ pub fn functions() -> String {
             let arguments: Vec<_> = function.parameters().map(|p| p.name).collect();
             let arguments = arguments.join(", ");
             // While calls are observed, the exports jump to this.
-            observed += &format!(
+            inner += &format!(
                 "#[cold] #[inline(never)] extern \"C\" fn observed_{name}{signature} \
                  {{ let _call = c_call!(@enter {name:?}); {body} }}\n"
             );
-            export(
-                function.names(),
-                format!(
-                    "{signature} {{ if is_on() {{ return observed_{name}({arguments}); }} {body} }}"
-                ),
-            );
+            let mut body = format!("if is_on() {{ return observed_{name}({arguments}); }} {body}");
+            let entry = &function.entry;
+            if SHORTCUTS.iter().any(|shortcut| shortcut == entry) {
+                inner += &format!(
+                    "#[inline(never)] extern \"C\" fn general_{name}{signature} {{ {body} }}\n"
+                );
+                body = format!(
+                    "match crate::window::shortcut::{entry}({arguments}) {{ Some(()) => 0, None => general_{name}({arguments}) }}"
+                );
+            }
+            export(function.names(), format!("{signature} {{ {body} }}"));
         }
     }
     for (name, place) in crate::unsupported() {
@@ -67,7 +82,7 @@ pub fn functions() -> String {
             format!("({parameters}) -> c_int {{ {body} }}"),
         );
     }
-    code + &observed
+    code + &inner
 }
 
 /// The parameters with the result's type, and the body.

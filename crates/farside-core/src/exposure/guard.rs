@@ -75,6 +75,11 @@ impl Guard {
         Held(self)
     }
 
+    #[inline(always)]
+    pub fn try_lock(&self) -> Option<Held<'_>> {
+        (!self.locked.swap(true, Acquire)).then(|| Held(self))
+    }
+
     /// Between the pieces of a long update, gives a waiter time to take the lock.
     pub fn let_others_in(&self) {
         if self.wanted.load(Relaxed) {

@@ -6,6 +6,7 @@
 use std::slice;
 
 use super::Guard;
+use super::guard::Held;
 use crate::datatype::{Kernel, Op, Scalar};
 use crate::rma::copy;
 use crate::{Error, Result, Strides};
@@ -198,13 +199,12 @@ impl Update {
     #[inline(always)]
     pub unsafe fn apply_once(
         &self,
-        guard: &Guard,
+        held: Held<'_>,
         target: *mut u8,
         operand: *const u8,
         result: *mut u8,
     ) {
         let mut old = std::mem::MaybeUninit::<[u8; LARGEST_ELEMENT]>::uninit();
-        let held = guard.lock();
         // SAFETY: the caller's duty, and `old` has room for any element.
         unsafe {
             copy::bytes(old.as_mut_ptr().cast(), target, self.element());

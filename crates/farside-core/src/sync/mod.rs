@@ -2,10 +2,13 @@
 
 mod bell;
 mod lock;
+mod rw_lock;
 mod wait;
 mod watch;
 
 pub(crate) use farside_boot::sys::lock as lock_ignoring_poison;
 
 pub(crate) use bell::Bell;
+pub use rw_lock::Lock;
+pub(crate) use rw_lock::RwLock;
 pub use watch::{Comparison, Operands, WatchSet};

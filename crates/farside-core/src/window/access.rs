@@ -209,31 +209,6 @@ impl Window {
         op: Op,
     ) -> Result<()> {
         // SAFETY: the caller's duty.
-        unsafe {
-            // Counters are most of its use, and with constants an update is a few instructions.
-            match (op, scalar) {
-                (Op::Sum, Scalar::I64 | Scalar::U64) => {
-                    self.update_one(Update::ADD_64, origin, result, rank, disp)
-                }
-                (Op::Sum, Scalar::I32 | Scalar::U32) => {
-                    self.update_one(Update::ADD_32, origin, result, rank, disp)
-                }
-                _ => self.fetch_and_any_op(origin, result, rank, disp, scalar, op),
-            }
-        }
-    }
-
-    #[inline(never)]
-    unsafe fn fetch_and_any_op(
-        &self,
-        origin: *const u8,
-        result: *mut u8,
-        rank: usize,
-        disp: isize,
-        scalar: Scalar,
-        op: Op,
-    ) -> Result<()> {
-        // SAFETY: the caller's duty.
         unsafe { self.update_one(Update::new(scalar, op)?, origin, result, rank, disp) }
     }
 
@@ -264,7 +239,7 @@ impl Window {
 
     /// The fast path: consecutive bytes on both sides, in an open epoch, inside and mapped here.
     #[inline(always)]
-    fn direct(
+    pub(super) fn direct(
         &self,
         origin: Shape<'_>,
         rank: usize,
@@ -359,7 +334,7 @@ impl Window {
                 .direct(shape, rank, disp, shape)
                 .and_then(|(target, mapped, _)| Some((target.data.guard()?, mapped)))
             {
-                Some((guard, mapped)) => update.apply_once(guard, mapped, operand, result),
+                Some((guard, mapped)) => update.apply_once(guard.lock(), mapped, operand, result),
                 None => {
                     return self.update(update, operand, shape, result, Aim { rank, disp, shape });
                 }

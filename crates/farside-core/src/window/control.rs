@@ -2,14 +2,14 @@
 
 use std::mem::offset_of;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU32, AtomicU64};
+use std::sync::atomic::AtomicU32;
 
-use super::{Target, Window};
-use crate::channel::Urgency;
+use super::{Lock, Target, Window};
+use crate::channel::{Engine, Urgency};
 use crate::exposure::Exposure;
 use crate::memory::SharedMemory;
 use crate::rma::RawAtomic;
-use crate::sync::Bell;
+use crate::sync::{Bell, RwLock};
 use crate::{Atomic, Result, Runtime, Word};
 
 /// After it comes, for each rank, the count of that rank's posts to this member.
@@ -22,17 +22,39 @@ pub(super) struct Control {
 
 #[repr(C, align(128))]
 pub(super) struct LockWords {
-    pub requests: AtomicU64,
-    pub releases: AtomicU64,
+    queue: RwLock,
     /// Wakes neighbours that wait for the lock.
-    pub bell: Bell,
+    bell: Bell,
+}
+
+impl LockWords {
+    #[inline(always)]
+    pub fn acquire(&self, engine: &Engine, lock: Lock) {
+        let earlier = self.queue.request(lock);
+        if !self.queue.is_granted(lock, earlier) {
+            self.await_turn(engine, lock, earlier);
+        }
+    }
+
+    #[inline(always)]
+    pub fn release(&self, lock: Lock) {
+        self.queue.release(lock);
+        self.bell.ring_after_update();
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn await_turn(&self, engine: &Engine, lock: Lock, earlier: u64) {
+        let granted = || self.queue.is_granted(lock, earlier).then_some(());
+        engine.wait_on(Some(&self.bell), granted);
+    }
 }
 
 #[repr(C, align(128))]
 pub(super) struct Line(pub AtomicU32);
 
-pub(super) const REQUESTS: usize = offset_of!(Control, lock.requests);
-pub(super) const RELEASES: usize = offset_of!(Control, lock.releases);
+pub(super) const REQUESTS: usize = offset_of!(Control, lock.queue.requests);
+pub(super) const RELEASES: usize = offset_of!(Control, lock.queue.releases);
 pub(super) const COMPLETIONS: usize = offset_of!(Control, completions);
 
 pub(super) fn posts_of(rank: usize) -> usize {

@@ -198,12 +198,19 @@ impl Window {
             if runtime.is_observed() {
                 data.direct_len = 0;
             }
+            let control = Reach::new(runtime, card.control)?;
             Ok(Target {
+                is_plain: data.is_mapped()
+                    && control.is_mapped()
+                    && flavor != Flavor::Dynamic
+                    && !runtime.is_observed()
+                    && !runtime.engine.crowded,
+                tenure: Default::default(),
                 data,
                 unit: card.unit,
                 access: Default::default(),
                 starts: Default::default(),
-                control: Reach::new(runtime, card.control)?,
+                control,
             })
         };
         let targets: Result<Box<[Target]>> = cards.iter().enumerate().map(target).collect();
@@ -215,7 +222,7 @@ impl Window {
         Ok(Self {
             targets,
             epoch: Default::default(),
-            locks: Default::default(),
+            last_locked: super::NO_RANK.into(),
             flushes: Default::default(),
             started: Default::default(),
             posted: Default::default(),

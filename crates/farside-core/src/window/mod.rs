@@ -11,18 +11,20 @@
 
 mod access;
 mod active;
+mod afar;
 mod control;
 mod create;
 mod dynamic;
 mod observed;
 mod passive;
+mod shortcut;
 
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
-use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU32, fence};
+use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU32, AtomicUsize, fence};
 use std::sync::{Arc, Mutex};
 
 pub use crate::channel::Pending;
-pub use passive::Lock;
+pub use crate::sync::Lock;
 
 use crate::collective::Tag;
 use crate::exposure::{Exposure, Reach};
@@ -50,8 +52,9 @@ pub struct Window {
     targets: Box<[Target]>,
     /// One of the values in [`epoch`].
     epoch: AtomicU8,
-    /// How many targets are locked one by one.
-    locks: AtomicU32,
+    /// The rank last locked by itself, or [`NO_RANK`] if none is locked. A count would cost each
+    /// epoch two more atomic updates.
+    last_locked: AtomicUsize,
     flushes: AtomicU32,
     started: Mutex<active::Access>,
     posted: active::Exposed,
@@ -72,12 +75,17 @@ pub struct Window {
 struct Target {
     data: Reach,
     unit: usize,
+    /// Its flushes and locks need no more than the words in its memory.
+    is_plain: bool,
     /// One of the values in [`access_by`].
     access: AtomicU8,
     /// How many of the target's posts this member has answered with a start.
     starts: AtomicU32,
     control: Reach,
+    tenure: afar::Tenure,
 }
+
+const NO_RANK: usize = usize::MAX;
 
 /// The state of the window as a whole.
 mod epoch {
@@ -93,12 +101,31 @@ mod epoch {
 
 /// What has opened one target.
 mod access_by {
+    use super::Lock;
+
     pub const NOTHING: u8 = 0;
     pub const START: u8 = 1;
     /// From this value on, it is locked.
     pub const SHARED_LOCK: u8 = 2;
     pub const EXCLUSIVE_LOCK: u8 = 3;
     pub const UNCHECKED_LOCK: u8 = 4;
+
+    #[inline(always)]
+    pub fn holding(lock: Lock) -> u8 {
+        match lock {
+            Lock::Shared => SHARED_LOCK,
+            Lock::Exclusive => EXCLUSIVE_LOCK,
+        }
+    }
+
+    #[inline(always)]
+    pub fn held(access: u8) -> Option<Lock> {
+        match access {
+            SHARED_LOCK => Some(Lock::Shared),
+            EXCLUSIVE_LOCK => Some(Lock::Exclusive),
+            _ => None,
+        }
+    }
 }
 
 #[allow(clippy::len_without_is_empty, reason = "it is one member's share")]
@@ -204,10 +231,19 @@ impl Window {
 
     #[inline]
     fn check_no_locks(&self) -> Result<()> {
-        match self.locks.load(Relaxed) {
-            0 => Ok(()),
-            _ => Err(out_of_turn("a target is still locked: call unlock first")),
+        if self.last_locked.load(Relaxed) != NO_RANK {
+            if self.has_locks() {
+                return Err(out_of_turn("a target is still locked: call unlock first"));
+            }
+            self.last_locked.store(NO_RANK, Relaxed);
         }
+        Ok(())
+    }
+
+    fn has_locks(&self) -> bool {
+        let is_locked = |target: &Target| target.access.load(Relaxed) >= access_by::SHARED_LOCK;
+        let last = self.targets.get(self.last_locked.load(Relaxed));
+        last.is_some_and(|last| is_locked(last) || self.targets.iter().any(is_locked))
     }
 
     /// Only a dynamic window leaves range checks to its targets.

@@ -1,45 +1,10 @@
 //! Epochs in which the target takes no part: locks, and the flushes within them.
-//!
-//! Each member has a first-come, first-served reader-writer lock of two counters, after
-//! Mellor-Crummey and Scott. Each counts writers in its low half and readers in its high half. A
-//! writer's turn comes when all earlier requests are released, a reader's when all earlier writers'.
 
-use std::sync::atomic::Ordering::{Acquire, Relaxed, SeqCst};
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::fence;
 
-use super::control::{RELEASES, REQUESTS};
-use super::{Pending, Target, Window, access_by, epoch, out_of_turn};
-use crate::channel::{Engine, Urgency};
-use crate::exposure::Place;
-use crate::rma::RawAtomic;
-use crate::{Atomic, Result, Runtime};
-
-/// Whom a lock keeps out.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Lock {
-    /// Those who want it exclusively.
-    Shared,
-    /// Everyone.
-    Exclusive,
-}
-
-impl Lock {
-    #[inline(always)]
-    fn weight(self) -> u64 {
-        match self {
-            Self::Shared => 1 << 32,
-            Self::Exclusive => 1,
-        }
-    }
-
-    #[inline(always)]
-    fn is_granted(self, earlier: u64, releases: u64) -> bool {
-        match self {
-            Self::Shared => earlier as u32 == releases as u32,
-            Self::Exclusive => earlier == releases,
-        }
-    }
-}
+use super::{Lock, Pending, Target, Window, access_by, epoch, out_of_turn};
+use crate::{Result, Runtime};
 
 impl Window {
     /// Opens an epoch on `rank`, once it has the lock. With `nocheck` the caller vouches that
@@ -52,16 +17,13 @@ impl Window {
             return Err(out_of_turn("the target is locked already"));
         }
         self.epoch.store(epoch::CLOSED, Relaxed);
-        self.locks.fetch_add(1, Relaxed);
-        let access = match lock {
-            _ if nocheck => access_by::UNCHECKED_LOCK,
-            Lock::Shared => access_by::SHARED_LOCK,
-            Lock::Exclusive => access_by::EXCLUSIVE_LOCK,
-        };
-        if !nocheck {
+        self.last_locked.store(rank, Relaxed);
+        if nocheck {
+            target.access.store(access_by::UNCHECKED_LOCK, Relaxed);
+        } else {
             self.acquire(target, lock);
+            target.access.store(access_by::holding(lock), Relaxed);
         }
-        target.access.store(access, Relaxed);
         Ok(())
     }
 
@@ -70,17 +32,19 @@ impl Window {
     pub fn unlock(&self, rank: usize) -> Result<()> {
         let target = self.target(rank)?;
         self.runtime.job.check_member()?;
-        let lock = match target.access.load(Relaxed) {
-            access_by::SHARED_LOCK => Some(Lock::Shared),
-            access_by::EXCLUSIVE_LOCK => Some(Lock::Exclusive),
-            access_by::UNCHECKED_LOCK => None,
-            _ => return Err(out_of_turn("the target is not locked: call lock first")),
-        };
+        let access = target.access.load(Relaxed);
+        if access < access_by::SHARED_LOCK {
+            return Err(out_of_turn("the target is not locked: call lock first"));
+        }
         target.access.store(access_by::NOTHING, Relaxed);
-        lock.into_iter().for_each(|lock| self.release(target, lock));
-        self.complete_at(target);
-        // As a full barrier, this also ends an epoch that took no lock.
-        self.locks.fetch_sub(1, SeqCst);
+        match (access_by::held(access), target.mapped_control()) {
+            (Some(lock), None) => self.unlock_from_afar(target, lock),
+            (Some(lock), Some(_)) => self.release(target, lock),
+            (None, _) => {
+                self.complete_at(target);
+                fence(SeqCst);
+            }
+        }
         self.check_refusals([target])
     }
 
@@ -236,17 +200,21 @@ impl Window {
     #[inline(always)]
     fn locked(&self, rank: usize) -> Result<&Target> {
         let target = self.target(rank)?;
-        match self.epoch.load(Relaxed) >= epoch::ALL_LOCKED
-            || target.access.load(Relaxed) >= access_by::SHARED_LOCK
-        {
+        match self.is_locked(target) {
             true => Ok(target),
             false => Err(out_of_turn(NOT_LOCKED)),
         }
     }
 
+    #[inline(always)]
+    pub(super) fn is_locked(&self, target: &Target) -> bool {
+        self.epoch.load(Relaxed) >= epoch::ALL_LOCKED
+            || target.access.load(Relaxed) >= access_by::SHARED_LOCK
+    }
+
     fn check_any_locked(&self) -> Result<()> {
         self.runtime.job.check_member()?;
-        match self.epoch.load(Relaxed) >= epoch::ALL_LOCKED || self.locks.load(Relaxed) > 0 {
+        match self.epoch.load(Relaxed) >= epoch::ALL_LOCKED || self.has_locks() {
             true => Ok(()),
             false => Err(out_of_turn(NOT_LOCKED)),
         }
@@ -254,54 +222,20 @@ impl Window {
 
     #[inline(always)]
     fn acquire(&self, target: &Target, lock: Lock) {
-        let engine = &self.runtime.engine;
-        let Some(words) = target.mapped_control().map(|control| &control.lock) else {
-            return acquire_from_afar(engine, target, lock);
-        };
-        let earlier = words.requests.fetch_add(lock.weight(), SeqCst);
-        let granted = || {
-            lock.is_granted(earlier, words.releases.load(Acquire))
-                .then_some(())
-        };
-        if granted().is_none() {
-            engine.wait_on(Some(&words.bell), granted);
+        match target.mapped_control() {
+            Some(control) => control.lock.acquire(&self.runtime.engine, lock),
+            None => self.acquire_from_afar(target, lock),
         }
         self.attend();
     }
 
+    /// On this node, it also completes the operations on the target.
     #[inline(always)]
     fn release(&self, target: &Target, lock: Lock) {
         self.order_before_control(target);
         match target.mapped_control() {
-            Some(control) => {
-                control.lock.releases.fetch_add(lock.weight(), SeqCst);
-                control.lock.bell.ring_after_update();
-            }
-            None => self.add(target, RELEASES, lock.weight(), Urgency::Now),
-        }
-    }
-}
-
-#[inline(never)]
-fn acquire_from_afar(engine: &Engine, target: &Target, lock: Lock) {
-    let (Place::Message(requests), releases) = (
-        target.control.place(REQUESTS),
-        target.control.place(RELEASES),
-    ) else {
-        unreachable!("these control words are not mapped");
-    };
-    let mut earlier = 0u64;
-    // SAFETY: both words are aligned. Answers come in order, so `earlier` is in by the first look.
-    unsafe {
-        let look = || releases.fetch_atomic(engine, RawAtomic::new::<u64>(Atomic::Fetch));
-        engine.fetch_atomic_with_next(
-            (&raw mut earlier).cast(),
-            requests,
-            RawAtomic::new(Atomic::Add(lock.weight())),
-        );
-        let released = look();
-        if !lock.is_granted(earlier, released) {
-            engine.wait_for(|| lock.is_granted(earlier, look()).then_some(()));
+            Some(control) => control.lock.release(lock),
+            None => self.release_from_afar(target, lock),
         }
     }
 }
@@ -323,35 +257,3 @@ impl Runtime {
 }
 
 const NOT_LOCKED: &str = "this call needs a lock on its target: call lock or lock_all first";
-
-#[cfg(test)]
-mod tests {
-    use super::Lock::{Exclusive, Shared};
-
-    #[test]
-    fn turns_come_in_order_while_the_counters_wrap() {
-        let queue = [
-            Shared, Shared, Exclusive, Exclusive, Shared, Exclusive, Shared, Shared,
-        ];
-        for start in [
-            0,
-            u64::MAX,
-            u64::MAX - 1,
-            u64::from(u32::MAX) - 1,
-            u64::MAX << 32,
-        ] {
-            let count = |first: usize| {
-                queue[..first]
-                    .iter()
-                    .fold(start, |count, lock| count.wrapping_add(lock.weight()))
-            };
-            for (place, lock) in queue.iter().enumerate() {
-                for released in 0..=place {
-                    let may_enter =
-                        released == place || !queue[released..=place].contains(&Exclusive);
-                    assert_eq!(lock.is_granted(count(place), count(released)), may_enter);
-                }
-            }
-        }
-    }
-}

@@ -2,7 +2,7 @@
 #![allow(unsafe_code)]
 
 pub mod make;
-mod predefined;
+pub mod predefined;
 pub mod query;
 
 use std::borrow::Cow;
@@ -130,12 +130,13 @@ pub fn element_shape(count: impl Int, datatype: Handle) -> Outcome<Shape<'static
     shape_by(count.get(), datatype, Datatype::unbroken)
 }
 
+/// So many of the largest predefined type cannot overflow.
+pub const PLAINLY_FITS: usize = 1 << 31;
+
 type Pick = fn(&Datatype) -> &Layout;
 
 #[inline(always)]
 fn shape_by(count: isize, datatype: Handle, pick: Pick) -> Outcome<Shape<'static>> {
-    /// So many of the largest predefined type cannot overflow.
-    const PLAINLY_FITS: usize = 1 << 31;
     match predefined::plain(datatype) {
         Some((_, size)) if (count as usize) < PLAINLY_FITS => {
             Ok(Shape::bytes(count as usize * size))

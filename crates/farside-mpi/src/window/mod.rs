@@ -4,6 +4,7 @@
 pub mod epoch;
 pub mod iget;
 pub mod rma;
+pub mod shortcut;
 
 use std::ffi::c_int;
 use std::sync::Arc;

@@ -147,3 +147,45 @@ fn an_access_beyond_the_buffer_or_the_epoch_is_named() {
         })?)
     });
 }
+
+#[test]
+fn a_pe_that_keeps_taking_a_lock_on_another_node_shuts_nobody_out() {
+    for kind in [Lock::Exclusive, Lock::Shared] {
+        Job::new(3).nodes(3).run(|world| {
+            let mut words = vec![0u64; 2];
+            world.window(&mut words, |window| {
+                let pause = Duration::from_millis(30);
+                // PE 1 holds on to the lock from one epoch to the next, until it sees the write.
+                match world.pe() {
+                    1 => while window.lock(0, kind, |epoch| epoch.read(0, 0)) == 0 {},
+                    2 => {
+                        std::thread::sleep(pause);
+                        window.lock(0, Lock::Exclusive, |epoch| epoch.write(0, 0, 1));
+                    }
+                    _ => {}
+                }
+                world.barrier();
+                // Then it makes no call at all, until PE 2 has had the lock.
+                let sign = format!(
+                    "{}/{kind:?}-{}",
+                    env!("CARGO_TARGET_TMPDIR"),
+                    world.broadcast(0, std::process::id())
+                );
+                if world.pe() == 1 {
+                    assert!((0..500).all(|_| window.lock(0, kind, |epoch| epoch.read(0, 1)) == 0));
+                    std::fs::write(&sign, "").unwrap();
+                    while std::fs::exists(&sign).unwrap() {
+                        std::thread::sleep(pause);
+                    }
+                } else if world.pe() == 2 {
+                    while !std::fs::exists(&sign).unwrap() {
+                        std::thread::sleep(pause);
+                    }
+                    window.lock(0, Lock::Exclusive, |epoch| epoch.write(0, 1, 1));
+                    std::fs::remove_file(&sign).unwrap();
+                }
+            })?;
+            Ok(())
+        });
+    }
+}

@@ -1,0 +1,87 @@
+//! The commonest calls in their commonest form. An export tries its namesake here first, and jumps
+//! to the general function if that gives `None`, having done nothing.
+//!
+//! Buffers are as the standard promises.
+
+use std::ffi::c_int;
+
+use farside_core::window::{Lock, Window};
+
+use super::Win;
+use crate::argument::{Address, Int};
+use crate::constants::*;
+use crate::datatype::{PLAINLY_FITS, predefined};
+use crate::handle::Handle;
+
+macro_rules! contiguous {
+    ($($name:ident by $method:ident;)*) => {$(
+        #[inline(always)]
+        pub fn $name<C: Int>(
+            origin: Address,
+            count: C,
+            datatype: Handle,
+            rank: c_int,
+            disp: isize,
+            target_count: C,
+            target_type: Handle,
+            win: Handle,
+        ) -> Option<()> {
+            let (_, size) = predefined::plain(datatype).filter(|_| datatype == target_type)?;
+            let count = Some(count.get() as usize)
+                .filter(|&count| count < PLAINLY_FITS && count == target_count.get() as usize)?;
+            // SAFETY: see the top of the file.
+            unsafe { window(win)?.$method(buffer(origin)?, count * size, rank as usize, disp) }
+        }
+    )*};
+}
+
+contiguous! {
+    put by try_put;
+    get by try_get;
+}
+
+#[inline(always)]
+pub fn fetch_and_op(
+    origin: Address,
+    result: Address,
+    datatype: Handle,
+    rank: c_int,
+    disp: isize,
+    op: Handle,
+    win: Handle,
+) -> Option<()> {
+    let (scalar, _) = predefined::plain(datatype).filter(|_| op == SUM)?;
+    let (origin, result) = (buffer(origin)?, buffer(result)?);
+    // SAFETY: see the top of the file.
+    unsafe { window(win)?.try_fetch_add(origin, result, rank as usize, disp, scalar) }
+}
+
+#[inline(always)]
+pub fn win_flush(rank: c_int, win: Handle) -> Option<()> {
+    window(win)?.try_flush(rank as usize)
+}
+
+#[inline(always)]
+pub fn win_lock(kind: c_int, rank: c_int, assertions: c_int, win: Handle) -> Option<()> {
+    let lock = match (kind, assertions) {
+        (LOCK_SHARED, 0) => Lock::Shared,
+        (LOCK_EXCLUSIVE, 0) => Lock::Exclusive,
+        _ => return None,
+    };
+    window(win)?.try_lock(rank as usize, lock)
+}
+
+#[inline(always)]
+pub fn win_unlock(rank: c_int, win: Handle) -> Option<()> {
+    window(win)?.try_unlock(rank as usize)
+}
+
+#[inline(always)]
+fn window(win: Handle) -> Option<&'static Window> {
+    Some(&win.find::<Win>()?.window)
+}
+
+#[inline(always)]
+fn buffer(address: Address) -> Option<*mut u8> {
+    (address.value() > IN_PLACE).then(|| address.as_ptr())
+}
