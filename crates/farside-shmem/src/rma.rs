@@ -4,9 +4,11 @@
 use std::ffi::c_int;
 
 use farside_core::Strides;
+use farside_core::rma::copy;
 
 use crate::call::{Call, Outcome, bytes, refuse, require};
 use crate::context::ContextHandle;
+use crate::setup;
 
 #[inline(always)]
 pub unsafe fn p<T: Copy>(call: Call, ctx: ContextHandle, dest: *mut T, value: T, pe: c_int) {
@@ -23,7 +25,7 @@ pub unsafe fn g<T: Copy>(call: Call, ctx: ContextHandle, source: *const T, pe: c
 }
 
 macro_rules! contiguous {
-    ($($operation:ident: $local:ident is local;)*) => {$(
+    ($($operation:ident: $local:ident is local, $remote:ident is remote;)*) => {$(
         #[inline(always)]
         pub unsafe fn $operation<T>(call: Call, ctx: ContextHandle, dest: *mut T, source: *const T, count: usize, pe: c_int) {
             /// One copy serves every type. The order of the parameters makes the way here a jump.
@@ -35,6 +37,17 @@ macro_rules! contiguous {
                 call.expect(unsafe { call.runtime().$operation(buffers.dest, buffers.source, len, pe) })
             }
             let pe = ctx.world_pe(call, pe);
+            // Gathers and scatters move single elements, and the fewer instructions lie between
+            // their cache misses, the more of those overlap.
+            let mut buffers = Buffers { dest: dest.cast(), source: source.cast() };
+            if count == 1
+                && !buffers.$local.is_null()
+                && let Some(mapped) = setup::runtime().and_then(|runtime| runtime.direct(buffers.$remote.cast::<T>(), pe))
+            {
+                buffers.$remote = mapped.cast::<u8>();
+                // SAFETY: the entries' contract, and a direct pointer is mapped for the element.
+                return unsafe { copy::bytes(buffers.dest, buffers.source, size_of::<T>()) };
+            }
             // SAFETY: the entries' contract.
             unsafe { untyped(dest.cast(), source.cast(), call.bytes(count, size_of::<T>()), pe, call) }
         }
@@ -42,10 +55,10 @@ macro_rules! contiguous {
 }
 
 contiguous! {
-    put: source is local;
-    put_nbi: source is local;
-    get: dest is local;
-    get_nbi: dest is local;
+    put: source is local, dest is remote;
+    put_nbi: source is local, dest is remote;
+    get: dest is local, source is remote;
+    get_nbi: dest is local, source is remote;
 }
 
 #[inline(always)]
