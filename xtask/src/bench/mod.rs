@@ -3,6 +3,7 @@
 mod contender;
 mod exchange;
 mod overlap;
+mod programs;
 mod report;
 mod rust;
 mod shmem;
@@ -21,7 +22,14 @@ use crate::workspace::{output, root, run, target};
 use contender::Contender;
 use suite::{Suite, Transport, WHOLE_LAUNCH};
 
-const SUITES: &[Suite] = &[shmem::ONE_NODE, shmem::TCP, windows::ONE_NODE, windows::TCP];
+const SUITES: &[Suite] = &[
+    shmem::ONE_NODE,
+    shmem::TCP,
+    windows::ONE_NODE,
+    windows::TCP,
+    programs::ONE_NODE,
+    programs::TCP,
+];
 
 #[derive(clap::Args)]
 pub struct Options {
