@@ -7,6 +7,7 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use super::barrier::Barrier;
+use super::matching::{Posted, Unexpected};
 use super::packet::{self, Header, Payload};
 use super::{Buffer, Envelope, Mode, Pattern, Receipt, Ticket};
 
@@ -27,8 +28,8 @@ pub(crate) struct Mailroom {
 
 #[derive(Default)]
 struct Queues {
-    posted: VecDeque<(Pattern, Buffer, Ticket)>,
-    unexpected: VecDeque<Arrival>,
+    posted: Posted<(Buffer, Ticket)>,
+    unexpected: Unexpected<Arrival>,
 }
 
 pub(super) struct Arrival {
@@ -94,7 +95,8 @@ impl Mailroom {
             }
             packet::WITHDRAW => {
                 let is_it = |arrival: &Arrival| arrival.pe == pe && { arrival.header.id } == id;
-                if self.take_unexpected(header.context, is_it).is_some() {
+                let withdraw = |queues: &mut Queues| queues.unexpected.take_if(is_it);
+                if self.in_queues(header.context, withdraw).is_some() {
                     let header = Header::new(packet::WITHDRAWN, id, 0, Envelope::default());
                     self.post(pe, header, None);
                 }
@@ -177,22 +179,19 @@ impl Mailroom {
             Some(arrival) => self.deliver(arrival, buffer, ticket.clone()),
             None => {
                 let posted = &mut self.queues.entry(pattern.context).or_default().posted;
-                posted.push_back((pattern, buffer, ticket.clone()));
+                posted.push(pattern, (buffer, ticket.clone()));
             }
         }
         ticket
     }
 
-    pub(super) fn probe(&self, pattern: Pattern) -> Option<Receipt> {
-        let unexpected = &self.queues.get(&pattern.context)?.unexpected;
-        let mut receipts = unexpected.iter().map(Arrival::receipt);
-        receipts.find(|receipt| pattern.accepts(&receipt.envelope))
+    pub(super) fn probe(&mut self, pattern: Pattern) -> Option<Receipt> {
+        let unexpected = &mut self.queues.get_mut(&pattern.context)?.unexpected;
+        unexpected.peek(pattern).map(Arrival::receipt)
     }
 
     pub(super) fn claim(&mut self, pattern: Pattern) -> Option<Arrival> {
-        self.take_unexpected(pattern.context, |arrival| {
-            pattern.accepts(&arrival.header.envelope())
-        })
+        self.in_queues(pattern.context, |queues| queues.unexpected.take(pattern))
     }
 
     pub(super) fn deliver(&mut self, arrival: Arrival, buffer: Buffer, ticket: Ticket) {
@@ -206,8 +205,11 @@ impl Mailroom {
             return self.post(offer.pe, header, None);
         }
         self.queues.retain(|_, queues| {
-            if let Some(index) = queues.posted.iter().position(|posted| posted.2.is(ticket)) {
-                queues.posted.remove(index);
+            if queues
+                .posted
+                .take_if(|posted| posted.1.is(ticket))
+                .is_some()
+            {
                 ticket.complete(CANCELLED);
             }
             !queues.is_empty()
@@ -238,15 +240,16 @@ impl Mailroom {
     fn match_arrival(&mut self, pe: usize, header: Header, data: &[u8]) {
         let envelope = header.envelope();
         let posted = self.in_queues(envelope.context, |queues| {
-            let mut patterns = queues.posted.iter().map(|posted| posted.0);
-            let index = patterns.position(|pattern| pattern.accepts(&envelope));
-            if index.is_none() {
+            let posted = queues.posted.take(&envelope);
+            if posted.is_none() {
                 let data = data.to_vec();
-                queues.unexpected.push_back(Arrival { pe, header, data });
+                queues
+                    .unexpected
+                    .push(envelope, Arrival { pe, header, data });
             }
-            queues.posted.remove(index?)
+            posted
         });
-        if let Some((_, buffer, ticket)) = posted {
+        if let Some((buffer, ticket)) = posted {
             self.accept(pe, header, data, buffer, ticket);
         }
     }
@@ -269,16 +272,6 @@ impl Mailroom {
             packed: Vec::new(),
         };
         self.filling.insert((pe, header.id), filling);
-    }
-
-    fn take_unexpected(
-        &mut self,
-        context: u64,
-        is_wanted: impl Fn(&Arrival) -> bool,
-    ) -> Option<Arrival> {
-        self.in_queues(context, |Queues { unexpected, .. }| {
-            unexpected.remove(unexpected.iter().position(is_wanted)?)
-        })
     }
 
     /// Empty queues are dropped, since nobody says when a context is finished with.

@@ -7,6 +7,7 @@
 
 mod barrier;
 mod mailroom;
+mod matching;
 mod packet;
 #[cfg(test)]
 mod tests;
