@@ -40,6 +40,8 @@ pub(super) struct Mirrors {
 struct Moved {
     /// How many [`Sharing`]s have each range of pages.
     holds: BTreeMap<(usize, usize), usize>,
+    /// No hold is longer, so none that starts further back reaches a page.
+    longest: usize,
     /// Pages that could not be given back when their last hold ended.
     overdue: Vec<Range<usize>>,
 }
@@ -205,6 +207,7 @@ impl NodeMemory {
                 return None;
             }
         };
+        moved.longest = moved.longest.max(pages.len());
         *moved.holds.entry((pages.start, pages.end)).or_default() += 1;
         Some(sharing(memory.start + bias, Some(pages)))
     }
@@ -303,7 +306,7 @@ impl NodeMemory {
         for pages in std::mem::take(&mut moved.overdue) {
             let held = moved
                 .holds
-                .range(..(pages.end, 0))
+                .range((pages.start.saturating_sub(moved.longest), 0)..(pages.end, 0))
                 .map(|(&(start, end), _)| start..end);
             for gap in gaps(pages, held) {
                 if !mover.give_back(store, self.mirrors.inode, gap.clone()) {

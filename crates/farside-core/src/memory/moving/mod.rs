@@ -8,11 +8,12 @@
 mod maps;
 mod pages;
 mod pause;
+mod query;
 mod snapshot;
 
 use std::ops::Range;
 use std::os::fd::OwnedFd;
-use std::sync::{Mutex, MutexGuard};
+use std::sync::{LazyLock, Mutex, MutexGuard};
 
 use rustix::fs::FlockOperation;
 
@@ -44,8 +45,6 @@ pub(crate) struct Survey {
     /// The parts that map the file in question, each with its bias.
     shared: Vec<(Range<usize>, usize)>,
     area_end: usize,
-    /// The process has opened a device that pins memory without the kernel's counting it.
-    has_accelerator: bool,
 }
 
 impl Survey {
@@ -71,7 +70,7 @@ impl Survey {
             .chain([&raw const MOVING as usize]);
         bytes(|_| true) + self.bytes_with(store.bias) == self.pages.len()
             && !our_state.any(|address| self.pages.contains(&address))
-            && !self.has_accelerator
+            && !has_accelerator()
             && !has_pinned_memory()
             && (from_files < 1 << 20 || from_files < limits::available_memory())
             && pause::would_go_unnoticed()
@@ -109,8 +108,7 @@ impl Mover {
             pages,
             ..Survey::default()
         };
-        maps::each_area(|area| {
-            survey.has_accelerator |= is_named(&area, &["/dev/nvidia", "/dev/kfd", "/dev/dri/"]);
+        query::each_area_in(survey.pages.clone(), |area| {
             let Some(part) = area.within(&survey.pages) else {
                 return;
             };
@@ -148,7 +146,7 @@ impl Mover {
     /// short another thread's sleep.
     pub fn give_back(&self, store: Store<'_>, inode: u64, pages: Range<usize>) -> bool {
         let (mut ours, mut is_protected) = (Vec::new(), false);
-        let listed = maps::each_area(|area| {
+        let note = |area: Area<'_>| {
             let shift = store.bias.wrapping_sub(area.bias());
             let moved_pages = pages.start.wrapping_add(shift)..pages.end.wrapping_add(shift);
             if let Some(part) = area
@@ -166,7 +164,12 @@ impl Mover {
                     area.bias(),
                 ));
             }
-        });
+        };
+        let survey = self.survey(pages.clone(), inode);
+        let listed = match survey.and_then(|survey| survey.common_bias()) == Some(store.bias) {
+            true => query::each_area_in(pages.clone(), note),
+            false => maps::each_area(note),
+        };
         let restore = |(pages, bias): (Range<usize>, usize)| {
             let subject = Subject {
                 area_end: pages.end,
@@ -199,6 +202,23 @@ fn is_named(area: &Area<'_>, prefixes: &[&str]) -> bool {
     prefixes
         .iter()
         .any(|prefix| area.name.starts_with(prefix.as_bytes()))
+}
+
+/// Whether the process has mapped a device that pins memory without the kernel's counting it.
+fn has_accelerator() -> bool {
+    const DEVICES: [&str; 3] = ["/dev/nvidia", "/dev/kfd", "/dev/dri"];
+    static MACHINE_HAS_ONE: LazyLock<bool> = LazyLock::new(|| {
+        let is_one = |entry: std::fs::DirEntry| {
+            let path = entry.path();
+            DEVICES
+                .iter()
+                .any(|name| path.to_string_lossy().starts_with(name))
+        };
+        std::fs::read_dir("/dev").map_or(true, |entries| entries.flatten().any(is_one))
+    });
+    let mut found = false;
+    *MACHINE_HAS_ONE
+        && (maps::each_area(|area| found |= is_named(&area, &DEVICES)).is_err() || found)
 }
 
 /// Whether the process has locked pages, or a device has pinned some.
