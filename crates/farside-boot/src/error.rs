@@ -32,7 +32,10 @@ pub enum ErrorKind {
 impl Error {
     /// An error with the given text.
     pub fn new(kind: ErrorKind, text: impl Into<String>) -> Self {
-        let text = text.into();
+        let text = match kind {
+            ErrorKind::System | ErrorKind::Launcher => crate::shortage::explain(text.into()),
+            _ => text.into(),
+        };
         Self { kind, text }
     }
 

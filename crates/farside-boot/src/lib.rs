@@ -18,6 +18,7 @@ pub mod profile;
 mod secret;
 mod session;
 pub mod settings;
+pub mod shortage;
 pub mod store;
 pub mod stuck;
 pub mod sys;
@@ -27,3 +28,6 @@ pub use node::Node;
 pub use secret::Secret;
 pub use session::{Session, announce_failure, join};
 pub use settings::Settings;
+
+/// The most PEs in a job.
+pub const MAX_PES: usize = 1 << 24;

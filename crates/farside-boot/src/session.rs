@@ -13,7 +13,7 @@ use serde_bytes::ByteBuf;
 use crate::client::{self, Client, lock};
 use crate::job::{self, Host, Job};
 use crate::store::Count;
-use crate::store::message::{MAX_VALUE, Reply, Request};
+use crate::store::message::{Interest, MAX_VALUE, Reply, Request};
 use crate::{Error, ErrorKind, Node, Secret, Settings, node, settings, sys};
 
 /// How much longer than the store's own deadline a PE waits, in case the store itself is stuck.
@@ -195,21 +195,16 @@ impl Session {
     /// Collective: returns every PE's value, of at most 1 MiB, by rank.
     ///
     /// Fails, naming `step` and the PEs, if some have ended or do not arrive within the start-up
-    /// timeout.
+    /// timeout. [`Node::allgather`] costs the store much less.
     pub fn allgather(&self, step: &str, mine: &[u8]) -> Result<Vec<Vec<u8>>, Error> {
-        self.allgather_within(step, mine, self.timeout)
+        let all = self.gather(step, mine, Interest::All, self.timeout, &mut just_wait)?;
+        Ok(all.into_iter().map(|(_, value)| value).collect())
     }
 
-    /// As [`Session::allgather`], with a timeout of its own.
-    pub fn allgather_within(
-        &self,
-        step: &str,
-        mine: &[u8],
-        timeout: Duration,
-    ) -> Result<Vec<Vec<u8>>, Error> {
-        self.gather(step, mine, timeout, &mut |answered, deadline| {
-            client::wait(&answered, PollFlags::IN, deadline)
-        })
+    /// Collective: waits for all PEs, and fails as [`Session::allgather`] does.
+    pub fn barrier(&self, step: &str, timeout: Duration) -> Result<(), Error> {
+        self.gather(step, &[], Interest::Nothing, timeout, &mut just_wait)
+            .map(drop)
     }
 
     /// Collective, for one thread at a time: adds up every PE's `count`, beside any gather.
@@ -292,25 +287,18 @@ impl Session {
         let _ = lock(&self.host).take().map(JoinHandle::join);
     }
 
-    /// A gather during which `wait` serves other sockets, until the descriptor it is given is readable.
-    pub(crate) fn allgather_while(
+    /// Returns ranks, ascending, with their values. `wait` may serve other sockets, until the
+    /// descriptor that it is given is readable.
+    pub(crate) fn gather(
         &self,
         step: &str,
         mine: &[u8],
-        wait: &mut dyn FnMut(BorrowedFd, Option<Instant>) -> io::Result<()>,
-    ) -> Result<Vec<Vec<u8>>, Error> {
-        self.gather(step, mine, self.timeout, wait)
-    }
-
-    fn gather(
-        &self,
-        step: &str,
-        mine: &[u8],
+        interest: Interest,
         timeout: Duration,
         wait: &mut dyn FnMut(BorrowedFd, Option<Instant>) -> io::Result<()>,
-    ) -> Result<Vec<Vec<u8>>, Error> {
+    ) -> Result<Vec<(usize, Vec<u8>)>, Error> {
         if self.size == 1 {
-            return Ok(vec![mine.to_vec()]);
+            return Ok(vec![(0, mine.to_vec())]);
         }
         let failed = |kind, cause: &dyn std::fmt::Display| Error::at(kind, self.rank, step, cause);
         let Some(store) = self.membership() else {
@@ -323,10 +311,12 @@ impl Session {
         if mine.len() + step.len() > MAX_VALUE {
             return Err(failed(ErrorKind::Protocol, &"its value is over 1 MiB"));
         }
-        let request = Request::Gather {
+        let wants_all = interest == Interest::All;
+        let request = Request::GatherSome {
             step: step.to_owned(),
             value: ByteBuf::from(mine),
             timeout,
+            interest,
         };
         let deadline = sys::after(timeout.saturating_add(STORE_SLACK));
         let client = &store.client;
@@ -335,8 +325,18 @@ impl Session {
             .and_then(|()| wait(client.answered(), deadline))
             .map_err(|error| failed(ErrorKind::Launcher, &error))?;
         match client.take_answer() {
-            Some(Reply::Gathered(values)) if values.len() == self.size => {
-                Ok(values.into_iter().map(ByteBuf::into_vec).collect())
+            Some(Reply::Gathered(values)) if values.len() == self.size => Ok(values
+                .into_iter()
+                .map(ByteBuf::into_vec)
+                .enumerate()
+                .collect()),
+            Some(Reply::GatheredFrom(values))
+                if !wants_all && values.iter().all(|(rank, _)| *rank < self.size) =>
+            {
+                Ok(values
+                    .into_iter()
+                    .map(|(rank, value)| (rank, value.into_vec()))
+                    .collect())
             }
             Some(Reply::GatherFailed(kind, cause)) => Err(failed(kind, &cause)),
             _ => Err(failed(ErrorKind::Protocol, &"the answer makes no sense")),
@@ -347,6 +347,10 @@ impl Session {
         let mine = |store: &&Membership| store.process == std::process::id();
         self.store.as_ref().filter(mine)
     }
+}
+
+pub(crate) fn just_wait(answered: BorrowedFd, deadline: Option<Instant>) -> io::Result<()> {
+    client::wait(&answered, PollFlags::IN, deadline)
 }
 
 impl std::fmt::Debug for Session {

@@ -97,6 +97,18 @@ fn a_gather_returns_values_of_any_size_by_rank() {
 }
 
 #[test]
+fn a_gather_through_the_nodes_leaders_returns_the_same() {
+    let value = |rank: usize| vec![rank as u8; rank * 150_000];
+    let gather = |pe: &Session| {
+        let node = pe.form_node().unwrap();
+        node.allgather(pe, "test", &value(pe.rank())).unwrap()
+    };
+    for values in on_each_pe(&host(5), |rank| [9, 4, 9, 1, 9][rank], gather) {
+        assert!(values.into_iter().eq((0..5).map(value)));
+    }
+}
+
+#[test]
 fn the_token_is_shared_within_a_session_and_differs_in_the_next() {
     let job = host(3);
     let tokens = |job| BTreeSet::from_iter(on_each_pe(job, |_| 0, Session::token));

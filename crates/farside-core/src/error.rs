@@ -127,7 +127,15 @@ impl<K: Into<ErrorKind>> From<K> for Error {
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
+        use ErrorKind::{Fabric, NoLocalMemory, NoWorkspace, OutOfMemory, System};
+        match *self.0 {
+            System { .. }
+            | Fabric(_)
+            | OutOfMemory { .. }
+            | NoLocalMemory { .. }
+            | NoWorkspace { .. } => f.write_str(&farside_boot::shortage::explain(&self.0)),
+            _ => self.0.fmt(f),
+        }
     }
 }
 

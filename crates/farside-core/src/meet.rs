@@ -3,13 +3,13 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use farside_boot::Session;
+use farside_boot::Node;
 use farside_boot::meet::Meeting;
 
 use crate::job::{Job, flush_c_streams};
 use crate::memory::globals::{self, Globals};
 use crate::stuck::HelpersMarked;
-use crate::{Config, Error, Result, Runtime};
+use crate::{Config, Error, Result, Runtime, Settings};
 
 /// The paths by which PEs may reach each other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,6 +21,25 @@ pub struct Engines {
 }
 
 impl Engines {
+    /// With no launcher, nothing else gives all PEs the same arguments.
+    pub(crate) fn compare(self, job: &Job, node: &Node, settings: &Settings) -> Result<()> {
+        let heap = settings.symmetric_size.unwrap_or(0);
+        let terms = [
+            ("heap sizes", format!("{heap} bytes")),
+            ("engine masks", format!("{self:?}")),
+        ];
+        for (what, mine) in terms {
+            let all = node.allgather(&job.session, &format!("compare {what}"), mine.as_bytes())?;
+            if let Some(pe) = all.iter().position(|theirs| *theirs != all[0]) {
+                let [first, other] = [0, pe].map(|pe| String::from_utf8_lossy(&all[pe]));
+                return Err(Error::invalid(format!(
+                    "the {what} differ: PE 0 asks for {first}, but PE {pe} for {other}"
+                )));
+            }
+        }
+        Ok(())
+    }
+
     /// The best path to each peer.
     pub const ALL: Self = Self {
         memory: true,
@@ -54,8 +73,7 @@ impl Runtime {
             session.isolate();
         }
         let session = Arc::new(session);
-        compare(&session, settings.symmetric_size.unwrap_or(0), engines)
-            .and_then(|()| Self::start_in(session.clone(), globals, settings, Some(engines)))
+        Self::start_in(session.clone(), globals, settings, Some(engines))
             .inspect_err(|_| session.abandon())
     }
 
@@ -63,8 +81,7 @@ impl Runtime {
     /// `timeout`. Collective over the world, and slow.
     pub fn roll_call(&self, step: &str, timeout: Duration) -> Result<()> {
         self.quiet();
-        self.job.session.allgather_within(step, &[], timeout)?;
-        Ok(())
+        Ok(self.job.session.barrier(step, timeout)?)
     }
 
     /// Leaves a job that has not begun its work, after a failed [`Self::roll_call`].
@@ -74,22 +91,4 @@ impl Runtime {
         self.progress.stop();
         self.job.session.abandon();
     }
-}
-
-/// With no launcher, nothing else gives all PEs the same arguments.
-fn compare(session: &Session, heap: usize, engines: Engines) -> Result<()> {
-    let terms = [
-        ("heap sizes", format!("{heap} bytes")),
-        ("engine masks", format!("{engines:?}")),
-    ];
-    for (what, mine) in terms {
-        let all = session.allgather(&format!("compare {what}"), mine.as_bytes())?;
-        if let Some(pe) = all.iter().position(|theirs| *theirs != all[0]) {
-            let [first, other] = [0, pe].map(|pe| String::from_utf8_lossy(&all[pe]));
-            return Err(Error::invalid(format!(
-                "the {what} differ: PE 0 asks for {first}, but PE {pe} for {other}"
-            )));
-        }
-    }
-    Ok(())
 }

@@ -94,7 +94,9 @@ impl Runtime {
         if self.job.spans_nodes() {
             // A peer may still need our last message, so no endpoint closes before all are done.
             self.engine.expect_peers_to_leave();
-            self.job.session.allgather("finalize", &[])?;
+            self.job
+                .session
+                .barrier("finalize", self.settings.start_timeout)?;
         }
         self.judge.stop();
         self.job.presence.leave();

@@ -61,7 +61,10 @@ impl Runtime {
             presence,
             session,
         });
-        engines.map_or(Ok(()), |engines| engines.check_reach(&job))?;
+        if let Some(engines) = engines {
+            engines.compare(&job, &node, &settings)?;
+            engines.check_reach(&job)?;
+        }
         let endpoint = job
             .spans_nodes()
             .then(|| open_endpoint(&job, &settings))
@@ -69,7 +72,7 @@ impl Runtime {
 
         let mine = Card::mine(&job, &globals, &settings)?;
         let address = endpoint.as_ref().map_or(&[][..], Endpoint::address);
-        let (cards, addresses) = mine.exchange(&job, address)?;
+        let (cards, addresses) = mine.exchange(&job, &node, address)?;
         // Checking takes every PE.
         settings.check = match cards.iter().map(|card| card.check).max() {
             None | Some(0) => Check::Off,
@@ -122,7 +125,8 @@ impl Runtime {
         let progress = ProgressThreads::start(&engine)?;
         if engines.is_some() {
             // A PE that has failed lives on, and no wait from here on would notice.
-            job.session.allgather("create the heap", &[])?;
+            job.session
+                .barrier("create the heap", settings.start_timeout)?;
         }
 
         let runtime = Arc::new(Self {
@@ -191,11 +195,18 @@ impl Card {
     }
 
     /// Every PE's card and network address.
-    fn exchange(&self, job: &Job, address: &[u8]) -> Result<(Vec<Self>, Vec<Vec<u8>>)> {
+    fn exchange(
+        &self,
+        job: &Job,
+        node: &Node,
+        address: &[u8],
+    ) -> Result<(Vec<Self>, Vec<Vec<u8>>)> {
         let mine = [bytemuck::bytes_of(self), address].concat();
-        let all = job
-            .session
-            .allgather("exchanging memory layouts and addresses", &mine)?;
+        let all = node.allgather(
+            &job.session,
+            "exchanging memory layouts and addresses",
+            &mine,
+        )?;
         let parse = |(pe, bytes): (usize, &Vec<u8>)| match bytes.split_at_checked(size_of::<Self>())
         {
             Some((card, address)) => {
@@ -260,6 +271,8 @@ fn map_node(
 }
 
 fn open_endpoint(job: &Job, settings: &Settings) -> Result<Endpoint> {
+    // A provider may take a socket for each peer, in each of the process's libraries.
+    farside_boot::sys::raise_file_limit(1024 + 4 * job.n_pes as u64);
     Ok(Endpoint::open(&farside_fabric::Config {
         library: settings.libfabric.clone(),
         provider: settings.provider.clone(),

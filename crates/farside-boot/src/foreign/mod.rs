@@ -14,8 +14,8 @@ mod wire;
 
 use std::io;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, TcpListener};
-use std::sync::Mutex;
-use std::time::Instant;
+use std::sync::{Mutex, mpsc};
+use std::time::{Duration, Instant};
 
 use crate::client::lock;
 use crate::job::{Host, Job};
@@ -71,19 +71,48 @@ pub(crate) fn find(settings: &Settings) -> Result<Option<Job>, Error> {
             (place, card)
         }
         Start::Pmix { rank } => {
-            let failed = failure(rank, "PMIx");
-            let (mut client, place) = pmix::Client::connect(deadline).map_err(&failed)?;
-            if place.size == 1 {
-                client.hand_back();
-                return Ok(None);
-            }
-            let card = meet(&mut client, place, settings).map_err(&failed)?;
+            let settings = settings.clone();
+            let met = within(deadline, move || {
+                let (mut client, place) = pmix::Client::connect(deadline)?;
+                let card = (place.size > 1).then(|| meet(&mut client, place, &settings));
+                Ok((card.transpose()?, client, place))
+            });
+            let (card, client, place) = met.map_err(failure(rank, "PMIx"))?;
             client.hand_back();
+            let Some(card) = card else {
+                return Ok(None);
+            };
             (place, card)
         }
     };
     sys::export(FOUND, &card::write_found(place, &card));
     Ok(Some(job(place, card)))
+}
+
+/// Gives up on `work` soon after `deadline`. PMIx's own calls wait for ever on a server that is
+/// stuck, or that will not take a task back after `MPI_Finalize`.
+fn within<T: Send + 'static>(
+    deadline: Deadline,
+    work: impl FnOnce() -> io::Result<T> + Send + 'static,
+) -> io::Result<T> {
+    // So that a step which keeps the deadline itself can say what it was waiting for.
+    const SLACK: Duration = Duration::from_secs(1);
+    let (sender, outcome) = mpsc::channel();
+    let blocked = sys::SignalsBlocked::new();
+    let worker = std::thread::Builder::new().spawn(move || drop(sender.send(work())))?;
+    drop(blocked);
+    let left = deadline.map_or(Duration::MAX, |at| at - Instant::now() + SLACK);
+    let outcome = outcome.recv_timeout(left).map_err(|_| {
+        let hint = match loaded::mpi() {
+            loaded::Mpi::Finalized => "; call the first init before MPI_Finalize",
+            _ => "",
+        };
+        let text = format!("the launcher did not answer in time (FARSIDE_START_TIMEOUT){hint}");
+        io::Error::new(io::ErrorKind::TimedOut, text)
+    })?;
+    // It has sent all that it had to say.
+    let _ = worker.join();
+    outcome
 }
 
 fn job(place: Place, card: Card) -> Job {

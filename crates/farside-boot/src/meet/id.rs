@@ -52,16 +52,14 @@ impl UniqueId {
         allgather: impl FnOnce(&[u8], &mut [u8]) -> Result<(), String>,
     ) -> Result<Self, Error> {
         let failed = |cause| Error::at(ErrorKind::Launcher, rank, "share a unique ID", cause);
-        let Some(len) = size.checked_mul(Self::LEN).filter(|_| rank < size) else {
-            return Err(failed(format!("a job of {size} PEs has no such rank")));
-        };
+        super::check_place(rank, size)?;
         // PE 0 takes part even if it fails, so that the others do not wait for it.
         let made = (rank == 0).then(|| Self::new(settings));
         let mine = match &made {
             Some(Ok(id)) => id.to_bytes(),
             _ => [0; Self::LEN],
         };
-        let mut all = zeroize::Zeroizing::new(vec![0; len]);
+        let mut all = zeroize::Zeroizing::new(vec![0; size * Self::LEN]);
         allgather(&mine, &mut all).map_err(|e| failed(format!("the allgather failed: {e}")))?;
         made.unwrap_or_else(|| {
             let id = all.first_chunk().and_then(Self::from_bytes);

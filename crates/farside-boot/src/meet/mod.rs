@@ -18,7 +18,7 @@ use std::time::{Duration, Instant};
 use crate::client::{Client, Link, lock};
 use crate::job::{Host, Job};
 use crate::store::Stream;
-use crate::{Error, ErrorKind, Secret, Session, Settings, sys};
+use crate::{Error, ErrorKind, MAX_PES, Secret, Session, Settings, sys};
 use address::Url;
 use caller::{Caller, Ticket};
 pub use id::UniqueId;
@@ -65,10 +65,7 @@ impl Meeting {
     /// Collective: waits until all PEs have arrived, in any order. PE 0's port is free again once
     /// this has failed, or the session has been left.
     pub fn join(&self, library: &str, settings: &Settings) -> Result<Session, Error> {
-        if self.rank >= self.size {
-            let cause = format!("a job of {} PEs has no such rank", self.size);
-            return Err(self.failure(ErrorKind::Setting, cause));
-        }
+        check_place(self.rank, self.size)?;
         let caller = Caller::new(self);
         if self.rank != 0 {
             let (link, ticket) = caller.call(settings)?;
@@ -159,6 +156,15 @@ impl Route {
             Self::Id(id) => Ok(id.listening_address()),
         }
     }
+}
+
+fn check_place(rank: usize, size: usize) -> Result<(), Error> {
+    let cause = match size {
+        _ if rank >= size => format!("a job of {size} PEs has no such rank"),
+        ..=MAX_PES => return Ok(()),
+        _ => format!("a job has at most {MAX_PES} PEs, not {size}"),
+    };
+    Err(Error::at(ErrorKind::Setting, rank, STEP, cause))
 }
 
 /// The address that stands for every interface, in the family of `ip`.

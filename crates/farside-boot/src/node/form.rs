@@ -11,23 +11,19 @@ use std::time::Instant;
 
 use rustix::event::{PollFd, PollFlags};
 use rustix::io::Errno;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
+use serde_bytes::ByteBuf;
 
 use super::socket::Socket;
 use super::{Node, file_limit_advice, files_needed};
+use crate::session::just_wait;
+use crate::store::message::Interest;
 use crate::{Error, ErrorKind, Secret, Session, frame, store, sys};
 
 const STEP: &str = "find the PEs on each node";
 
-/// What each PE tells the others.
-#[derive(Serialize, Deserialize)]
-struct Card {
-    place: Place,
-    socket: String,
-}
-
 /// Equal for PEs that may be able to reach each other's sockets.
-#[derive(PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Serialize)]
 struct Place {
     boot: String,
     network_namespace: u64,
@@ -36,87 +32,137 @@ struct Place {
 
 pub(crate) fn form(session: &Session) -> Result<Node, Error> {
     let (rank, size) = (session.rank(), session.size());
-    let mut leader_of = vec![None; size];
-    let mut sockets = Vec::new();
+    let mut node = Node {
+        rank,
+        node_of: vec![0; size],
+        members: vec![rank],
+        sockets: Vec::new(),
+        timeout: session.timeout,
+    };
     if size == 1 {
-        leader_of[0] = Some(0);
-    } else {
-        let failed = |error| Error::at(ErrorKind::System, rank, STEP, error);
-        let socket = store::socket_name().map_err(failed)?;
-        let listener = Socket::listen(&socket).map_err(failed)?;
-        let place = Place::here(session.virtual_node);
-        let cards = session.allgather(STEP, &frame::encode(&Card { place, socket }))?;
-        let cards: Result<Vec<Card>, _> = cards.iter().map(|card| frame::decode(card)).collect();
-        let cards = cards.map_err(|_| failed(io::ErrorKind::InvalidData.into()))?;
-        while leader_of.contains(&None) {
-            sockets.extend(round(session, &cards, &listener, &mut leader_of)?);
-        }
+        return Ok(node);
     }
+    let mut search = Search::begin(session)?;
+    let leaders = loop {
+        node.sockets.extend(search.round()?);
+        let leader = search.leader_of.get(&rank);
+        if leader.is_some() {
+            let follows = |(&pe, theirs)| (Some(theirs) == leader).then_some(pe);
+            node.members = search.leader_of.iter().filter_map(follows).collect();
+        }
+        if let Some(leaders) = search.all_leaders(&node)? {
+            break leaders;
+        }
+    };
     let mut numbers = HashMap::new();
     let number = |leader| {
         let next = numbers.len() as u32;
         *numbers.entry(leader).or_insert(next)
     };
-    Ok(Node {
-        rank,
-        node_of: leader_of.iter().map(number).collect(),
-        members: (0..size)
-            .filter(|&r| leader_of[r] == leader_of[rank])
-            .collect(),
-        sockets,
-        timeout: session.timeout,
-    })
+    node.node_of = leaders.into_iter().map(number).collect();
+    Ok(node)
 }
 
-/// Settles at least one node in each place. Returns the sockets that this PE gained.
-fn round(
-    session: &Session,
-    cards: &[Card],
-    listener: &Socket,
-    leader_of: &mut [Option<usize>],
-) -> Result<Vec<Socket>, Error> {
-    let rank = session.rank();
-    let mut lowest = HashMap::new();
-    let candidates: Vec<Option<usize>> = (0..cards.len())
-        .map(|r| {
-            leader_of[r]
-                .is_none()
-                .then(|| *lowest.entry(&cards[r].place).or_insert(r))
-        })
-        .collect();
-    let mut sockets = BTreeMap::new();
-    let joined = match candidates[rank] {
-        None => session.allgather(STEP, &[0])?,
-        Some(leader) if leader == rank => {
-            let expected = candidates.iter().filter(|c| **c == Some(rank)).count();
-            sys::raise_file_limit(2 * files_needed(expected) as u64);
-            let handshake = Handshake::new(session, &cards[rank]);
-            session.allgather_while(STEP, &[1], &mut |answered, deadline| {
-                handshake.admit(listener, expected, answered, deadline, &mut sockets)
-            })?
+/// What a PE knows of those in its place. It hears nothing from the others until it has a node.
+struct Search<'a> {
+    session: &'a Session,
+    place: ByteBuf,
+    listener: Socket,
+    /// Where each of them listens.
+    names: BTreeMap<usize, String>,
+    leader_of: BTreeMap<usize, usize>,
+}
+
+impl<'a> Search<'a> {
+    fn begin(session: &'a Session) -> Result<Self, Error> {
+        let failed = |error| Error::at(ErrorKind::System, session.rank(), STEP, error);
+        let name = store::socket_name().map_err(failed)?;
+        let mut search = Self {
+            session,
+            place: frame::encode(&Place::here(session.virtual_node)).into(),
+            listener: Socket::listen(&name).map_err(failed)?,
+            names: BTreeMap::new(),
+            leader_of: BTreeMap::new(),
+        };
+        for (pe, name) in search.gather(name.as_bytes(), &mut just_wait)? {
+            search
+                .names
+                .insert(pe, String::from_utf8_lossy(&name).into());
         }
-        Some(leader) => {
-            let socket = Handshake::new(session, &cards[leader]).call(session);
+        match search.names.contains_key(&session.rank()) {
+            true => Ok(search),
+            false => Err(failed(io::ErrorKind::InvalidData.into())),
+        }
+    }
+
+    /// Settles one more node in each place. Returns the sockets that this PE gained.
+    fn round(&mut self) -> Result<Vec<Socket>, Error> {
+        let (session, rank) = (self.session, self.session.rank());
+        let is_free = |pe: &usize| !self.leader_of.contains_key(pe);
+        let free: Vec<usize> = self.names.keys().copied().filter(is_free).collect();
+        let mut sockets = BTreeMap::new();
+        let joined = if !is_free(&rank) {
+            self.gather(&[0], &mut just_wait)?
+        } else if free[0] == rank {
+            sys::raise_file_limit(2 * files_needed(free.len()) as u64);
+            let handshake = Handshake::new(session, &self.names[&rank]);
+            self.gather(&[1], &mut |answered, deadline| {
+                handshake.admit(&self.listener, free.len(), answered, deadline, &mut sockets)
+            })?
+        } else {
+            let socket = Handshake::new(session, &self.names[&free[0]]).call(session);
             let socket = socket.map_err(|error| {
-                let cause = format!("calling PE {leader}: {error}");
+                let cause = format!("calling PE {}: {error}", free[0]);
                 Error::at(ErrorKind::System, rank, STEP, cause)
             })?;
-            sockets.extend(socket.map(|socket| (leader, socket)));
-            session.allgather(STEP, &[sockets.len() as u8])?
+            sockets.extend(socket.map(|socket| (free[0], socket)));
+            self.gather(&[sockets.len() as u8], &mut just_wait)?
+        };
+        let Some(&leader) = free.first() else {
+            return Ok(Vec::new());
+        };
+        let has_joined = |pe: &usize| *pe == leader || joined.get(pe).is_some_and(|v| *v == [1]);
+        let members: Vec<usize> = free.into_iter().filter(has_joined).collect();
+        self.leader_of
+            .extend(members.iter().map(|&pe| (pe, leader)));
+        sockets.retain(|peer, _| members.binary_search(peer).is_ok());
+        let expected = match members.contains(&rank) {
+            true if rank == leader => members.len() - 1,
+            is_member => is_member.into(),
+        };
+        if sockets.len() != expected {
+            let cause = "a PE claims a handshake that did not happen";
+            return Err(Error::at(ErrorKind::Protocol, rank, STEP, cause));
         }
-    };
-    for (r, candidate) in candidates.iter().enumerate() {
-        if joined[r] == [1] || *candidate == Some(r) {
-            leader_of[r] = leader_of[r].or(*candidate);
+        Ok(sockets.into_values().collect())
+    }
+
+    /// The leader of every PE in the job, once each has one.
+    fn all_leaders(&self, node: &Node) -> Result<Option<Vec<usize>>, Error> {
+        let size = self.session.size();
+        if self.names.len() == size {
+            return Ok((0..size)
+                .map(|pe| self.leader_of.get(&pe).copied())
+                .collect());
         }
+        let mine = self
+            .leader_of
+            .get(&node.rank)
+            .map(|&pe| (pe as u32).to_le_bytes());
+        let all = node.allgather(self.session, STEP, mine.as_ref().map_or(&[], |pe| pe))?;
+        let leader = |bytes: Vec<u8>| Some(u32::from_le_bytes(bytes.try_into().ok()?) as usize);
+        Ok(all.into_iter().map(leader).collect())
     }
-    sockets.retain(|&peer, _| leader_of.get(peer) == Some(&leader_of[rank]));
-    let followers = leader_of.iter().filter(|l| **l == Some(rank)).count();
-    if candidates[rank] == Some(rank) && sockets.len() + 1 != followers {
-        let cause = "a PE claims a handshake that did not happen";
-        return Err(Error::at(ErrorKind::Protocol, rank, STEP, cause));
+
+    fn gather(
+        &self,
+        mine: &[u8],
+        wait: &mut dyn FnMut(BorrowedFd, Option<Instant>) -> io::Result<()>,
+    ) -> Result<BTreeMap<usize, Vec<u8>>, Error> {
+        let (interest, timeout) = (Interest::Group(self.place.clone()), self.session.timeout);
+        let values = self.session.gather(STEP, mine, interest, timeout, wait)?;
+        Ok(values.into_iter().collect())
     }
-    Ok(sockets.into_values().collect())
 }
 
 /// The proofs that one leader and its members exchange. The leader's socket has a new name each
@@ -127,8 +173,8 @@ struct Handshake<'a> {
 }
 
 impl<'a> Handshake<'a> {
-    fn new(session: &'a Session, leader: &'a Card) -> Self {
-        let (key, socket) = (&session.key, leader.socket.as_str());
+    fn new(session: &'a Session, socket: &'a str) -> Self {
+        let key = &session.key;
         Self { key, socket }
     }
 

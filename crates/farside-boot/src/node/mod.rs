@@ -6,11 +6,14 @@ mod socket;
 use std::collections::VecDeque;
 use std::io;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use rustix::io::Errno;
+use serde_bytes::{ByteBuf, Bytes};
 
-use crate::{Error, ErrorKind, sys};
+use crate::session::just_wait;
+use crate::store::message::Interest;
+use crate::{Error, ErrorKind, Session, frame, sys};
 pub(crate) use form::form;
 use socket::{MAX_FDS, Socket};
 
@@ -41,6 +44,33 @@ impl Node {
     /// The ranks on this node, ascending.
     pub fn members(&self) -> &[usize] {
         &self.members
+    }
+
+    /// As [`Session::allgather`], but the store answers only each node's leader, who tells the rest.
+    pub fn allgather(
+        &self,
+        session: &Session,
+        step: &str,
+        mine: &[u8],
+    ) -> Result<Vec<Vec<u8>>, Error> {
+        if self.leads() {
+            let all = session.allgather(step, mine)?;
+            let frame = frame::encode(&all.iter().map(|v| Bytes::new(v)).collect::<Vec<_>>());
+            for (index, socket) in self.sockets.iter().enumerate() {
+                let sent = socket.send_long(&frame, sys::after(self.timeout));
+                sent.map_err(|error| self.explain(step, (index, error)))?;
+            }
+            return Ok(all);
+        }
+        session.gather(step, mine, Interest::Nothing, self.timeout, &mut just_wait)?;
+        let all: io::Result<Vec<ByteBuf>> = self.sockets[0].receive_long(self.deadline());
+        match all {
+            Ok(all) if all.len() == session.size() => {
+                Ok(all.into_iter().map(ByteBuf::into_vec).collect())
+            }
+            Ok(_) => Err(self.explain(step, (0, io::ErrorKind::InvalidData.into()))),
+            Err(error) => Err(self.explain(step, (0, error))),
+        }
     }
 
     /// Collective on the node: gives every member the descriptor that the first passes.
@@ -150,12 +180,14 @@ impl Node {
     }
 
     fn receive(&self, index: usize) -> Result<(Vec<usize>, Vec<OwnedFd>), Fault> {
-        // The leader knows who is late, so the others let it speak first.
+        let received = self.sockets[index].receive(self.deadline());
+        received.map_err(|error| (index, error))
+    }
+
+    /// The leader knows who is late, so the others let it speak first.
+    fn deadline(&self) -> Option<Instant> {
         let slack = Duration::from_secs(if self.leads() { 0 } else { 5 });
-        let deadline = sys::after(self.timeout.saturating_add(slack));
-        self.sockets[index]
-            .receive(deadline)
-            .map_err(|error| (index, error))
+        sys::after(self.timeout.saturating_add(slack))
     }
 
     fn explain(&self, step: &str, (index, error): Fault) -> Error {

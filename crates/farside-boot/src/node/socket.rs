@@ -14,11 +14,14 @@ use rustix::net::{
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use crate::store::message::MAX_REPLY;
 use crate::{client, frame};
 
 /// The most descriptors in one message.
 pub(super) const MAX_FDS: usize = 32;
 const CONTROL_BYTES: usize = rustix::cmsg_space!(ScmRights(MAX_FDS));
+/// A message must fit the socket's buffer, so a long one goes in pieces of this size.
+const PIECE: usize = 32 << 10;
 
 /// An abstract Unix socket that keeps message boundaries.
 #[derive(Debug)]
@@ -107,6 +110,30 @@ impl Socket {
         }
         let message = frame::decode(&frame[..received.bytes]);
         Ok((message.map_err(|_| io::ErrorKind::InvalidData)?, fds))
+    }
+
+    /// Sends a frame of any length, for [`Self::receive_long`].
+    pub fn send_long(&self, frame: &[u8], deadline: Option<Instant>) -> io::Result<()> {
+        for piece in frame.chunks(PIECE) {
+            client::wait(self, PollFlags::OUT, deadline)?;
+            retry_on_intr(|| net::send(self, piece, SendFlags::NOSIGNAL))?;
+        }
+        Ok(())
+    }
+
+    pub fn receive_long<T: DeserializeOwned>(&self, deadline: Option<Instant>) -> io::Result<T> {
+        let (mut decoder, mut piece) = (frame::Decoder::default(), vec![0; PIECE]);
+        loop {
+            client::wait(self, PollFlags::IN, deadline)?;
+            match net::recv(self, &mut piece[..], RecvFlags::DONTWAIT)?.0 {
+                0 => return Err(Errno::CONNRESET.into()),
+                count => decoder.push(&piece[..count]),
+            }
+            let message = decoder.pop(MAX_REPLY);
+            if let Some(message) = message.map_err(|_| io::ErrorKind::InvalidData)? {
+                return Ok(message);
+            }
+        }
     }
 
     fn new(flags: SocketFlags) -> io::Result<Self> {

@@ -73,6 +73,22 @@ pub(crate) enum Request {
         last: bool,
     },
     Census(Count),
+    /// A `Gather` in which this PE need not hear from all.
+    GatherSome {
+        step: String,
+        value: ByteBuf,
+        timeout: Duration,
+        interest: Interest,
+    },
+}
+
+/// Whose values a PE gets from a gather. If all got all, traffic would grow with the job's square.
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) enum Interest {
+    All,
+    Nothing,
+    /// Those of the PEs that name the same group.
+    Group(ByteBuf),
 }
 
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
@@ -89,4 +105,6 @@ pub(crate) enum Reply {
     /// Why the job is about to end, for the PE to show.
     Cause(String),
     Counted(Count),
+    /// Ascending ranks, each with its value.
+    GatheredFrom(Vec<(usize, ByteBuf)>),
 }

@@ -6,6 +6,7 @@
 mod census;
 mod host;
 pub(crate) mod message;
+mod round;
 mod server;
 mod sockets;
 mod stream;

@@ -4,12 +4,12 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
 use std::time::{Duration, Instant};
 
 use serde::Serialize;
-use serde_bytes::ByteBuf;
 
 use super::census::{Census, Count};
 use super::message::{
-    Challenge, Hello, MAX_GREETING, MAX_REQUEST, Nonce, Reply, Request, VERSION, Welcome,
+    Challenge, Hello, Interest, MAX_GREETING, MAX_REQUEST, Nonce, Reply, Request, VERSION, Welcome,
 };
+use super::round::Round;
 use super::{ConnectionId, SocketEvent};
 use crate::frame::{self, Decoder, Malformed};
 use crate::{ErrorKind, Secret, name_pes};
@@ -79,14 +79,6 @@ struct Session {
     round: Option<Round>,
     census: Census,
     leaving_last: Vec<ConnectionId>,
-}
-
-/// A gather that is under way.
-struct Round {
-    step: String,
-    values: BTreeMap<usize, ByteBuf>,
-    timeout: Duration,
-    deadline: Option<Instant>,
 }
 
 impl Store {
@@ -275,13 +267,27 @@ impl Store {
                 value,
                 timeout,
             } => {
+                let request = Request::GatherSome {
+                    step,
+                    value,
+                    timeout,
+                    interest: Interest::All,
+                };
+                self.serve(id, key, rank, request, now);
+            }
+            Request::GatherSome {
+                step,
+                value,
+                timeout,
+                interest,
+            } => {
                 let round = session.round.get_or_insert_with(|| Round {
                     step: step.clone(),
                     values: BTreeMap::new(),
                     timeout,
                     deadline: now.checked_add(timeout),
                 });
-                round.values.insert(rank, value);
+                round.values.insert(rank, (interest, value));
                 if round.step != step {
                     let text = format!("PE {rank} is at step {step:?}, not {:?}", round.step);
                     self.fail_round(key, ErrorKind::Protocol, text);
@@ -381,9 +387,13 @@ impl Store {
         };
         let size = self.pes.len();
         if let Some(round) = session.round.take_if(|round| round.values.len() == size) {
-            let everyone = session.present.values().copied().collect();
-            let values = round.values.into_values().collect();
-            return self.send(everyone, &Reply::Gathered(values));
+            let id = |rank| session.present.get(&rank).copied();
+            for (ranks, reply) in round.answers() {
+                let to = ranks.into_iter().filter_map(id).collect();
+                self.actions
+                    .push_back(Action::Send(to, frame::encode(&reply)));
+            }
+            return;
         }
         let Some(round) = &session.round else {
             return;

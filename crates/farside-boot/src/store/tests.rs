@@ -10,7 +10,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_bytes::ByteBuf;
 
-use super::message::{Challenge, Claim, Hello, Reply, Request, Welcome};
+use super::message::{Challenge, Claim, Hello, Interest, Reply, Request, Welcome};
 use super::{Action, ConnectionId, Ending, GRACE, SocketEvent, Store};
 use crate::frame::{self, Decoder};
 use crate::{ErrorKind, Secret};
@@ -328,4 +328,38 @@ proptest! {
         let too_long = bytes.first_chunk().is_some_and(|length| u32::from_le_bytes(*length) as usize > limit);
         prop_assert!(decoder.pop::<Reply>(limit).is_err() || !too_long);
     }
+}
+
+#[test]
+fn a_pe_hears_from_all_from_its_group_or_from_nobody() {
+    let mut bench = Bench::joined(5);
+    let group = |name: &str| Interest::Group(ByteBuf::from(name));
+    let interests = [
+        group("a"),
+        Interest::All,
+        group("b"),
+        group("a"),
+        Interest::Nothing,
+    ];
+    let value = |rank: usize| ByteBuf::from([rank as u8]);
+    for (rank, interest) in interests.into_iter().enumerate() {
+        let (step, value, timeout) = ("step".to_owned(), value(rank), TIMEOUT);
+        bench.send(
+            rank as u64,
+            &Request::GatherSome {
+                step,
+                value,
+                timeout,
+                interest,
+            },
+        );
+    }
+    let from =
+        |ranks: &[usize]| Reply::GatheredFrom(ranks.iter().map(|&r| (r, value(r))).collect());
+    let all = Reply::Gathered((0..5).map(value).collect());
+    let expected = [from(&[0, 3]), all, from(&[2]), from(&[0, 3]), from(&[])];
+    assert_eq!(
+        [0, 1, 2, 3, 4].map(|id| bench.receive(id)),
+        expected.map(Some)
+    );
 }

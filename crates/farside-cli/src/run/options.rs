@@ -10,7 +10,7 @@ use farside_boot::settings::parse_duration;
 use super::bind::Binding;
 
 /// More PEs than this are a typing mistake.
-pub const MOST_PES: usize = 1 << 24;
+pub const MOST_PES: usize = farside_boot::MAX_PES;
 
 /// Run a program as a job of several PEs
 ///

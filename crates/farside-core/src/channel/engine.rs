@@ -14,6 +14,8 @@ use super::network::{Arrival, Fault, Network};
 use super::progress::Attendance;
 use super::ring::{RingReader, RingWriter};
 use super::switchboard::{Carrier, Switchboard};
+use farside_boot::shortage::explain;
+
 use crate::job::Job;
 use crate::memory::NodeMemory;
 use crate::sync::lock_ignoring_poison;
@@ -281,8 +283,10 @@ impl Engine {
         match pe {
             Some(pe) => self
                 .job
-                .fail(format_args!("lost the connection to PE {pe}: {cause}")),
-            None => self.job.fail(format_args!("the network failed: {cause}")),
+                .fail(explain(format!("lost the connection to PE {pe}: {cause}"))),
+            None => self
+                .job
+                .fail(explain(format!("the network failed: {cause}"))),
         }
     }
 }
