@@ -44,6 +44,18 @@ impl Hosts {
         .to_owned()
     }
 
+    /// The packets that [`Hosts::impair`] has dropped, and the bytes that it has delayed.
+    pub fn harm_done(&self) -> (u64, u64) {
+        let sum = |script| {
+            let counts = self.shell(script);
+            counts.lines().map(|n| n.parse::<u64>().unwrap()).sum()
+        };
+        (
+            sum(r"nft list ruleset | sed -n 's/.*counter packets \([0-9]*\).*/\1/p'"),
+            sum(r"sed -n 's/^ *far-[^:]*: *\([0-9]*\).*/\1/p' /proc/net/dev"),
+        )
+    }
+
     /// Changes a host's link: `cut`, `loss PERCENT` or `delay MS+JITTER`.
     #[track_caller]
     pub fn impair(&self, host: &str, how: &str) {
@@ -67,6 +79,7 @@ impl Hosts {
             ("net", "net"),
             ("mount", "mnt"),
             ("uts", "uts"),
+            ("ipc", "ipc"),
             ("pid", "pid_for_children"),
         ];
         let enter = |(option, file)| format!("--{option}=/proc/{}/ns/{file}", self.fixture.id());

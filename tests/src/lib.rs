@@ -13,6 +13,7 @@
 mod hosts;
 mod job;
 mod process;
+pub mod soak;
 
 use std::collections::BTreeMap;
 use std::env;
@@ -119,6 +120,11 @@ pub fn provided(variable: &str) -> PathBuf {
         .into()
 }
 
+/// Builds a C file with `mpicc`.
+pub fn compile_mpi(source: impl AsRef<Path>) -> PathBuf {
+    compile_by(&prefix().join("lib/farside/mpi/bin/mpicc"), source, &[])
+}
+
 /// Builds a C or C++ file, with warnings denied. A relative path starts at `tests/c`.
 pub fn compile(source: impl AsRef<Path>) -> PathBuf {
     compile_with(source, &[])
@@ -139,12 +145,15 @@ pub fn compile_with(source: impl AsRef<Path>, arguments: &[&str]) -> PathBuf {
 
 /// Like [`compile`], for a program that uses both OpenSHMEM and our MPI.
 pub fn compile_with_both(source: &str) -> PathBuf {
-    let options = run(command(bin("farside")).args(["mpicc", "--showme:compile"]))
-        .success()
-        .to_owned()
-        + run(command(bin("farside")).args(["mpicc", "--showme:link"])).success();
-    let options: Vec<&str> = options.split_whitespace().collect();
-    compile_with(source, &options)
+    compile_with_mpi_and(source, &[])
+}
+
+fn compile_with_mpi_and(source: &str, arguments: &[&str]) -> PathBuf {
+    let ask = |question| run(command(bin("farside")).args(["mpicc", question]));
+    let answers = ["--showme:compile", "--showme:link"].map(ask);
+    let options = answers.iter().flat_map(|a| a.success().split_whitespace());
+    let arguments: Vec<&str> = arguments.iter().copied().chain(options).collect();
+    compile_with(source, &arguments)
 }
 
 /// `file.c:12`, for the line of a file in `tests/c` that ends with the comment `mark`.

@@ -4,7 +4,7 @@
 
 use std::path::PathBuf;
 
-use farside_tests::{Job, compile, compile_by, prefix, scratch};
+use farside_tests::{Job, compile, compile_mpi, scratch};
 
 /// As in `count.h`.
 const REPEATS: u64 = 1000;
@@ -65,6 +65,5 @@ fn mpi_keeps_to_its_instruction_budgets() {
         ("flush", 63),
         ("lock and unlock", 227),
     ];
-    let mpicc = prefix().join("lib/farside/mpi/bin/mpicc");
-    within(compile_by(&mpicc, "fast/mpi.c", &[]), &budgets);
+    within(compile_mpi("fast/mpi.c"), &budgets);
 }

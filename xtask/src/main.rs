@@ -7,6 +7,7 @@ mod install;
 #[path = "../../crates/farside-cli/libraries.rs"]
 mod libraries;
 mod needs;
+mod soak;
 mod test;
 mod workspace;
 
@@ -37,6 +38,22 @@ enum Task {
     },
     /// Measure farside beside each peer, and print the ratios
     Bench(bench::Options),
+    /// Run the stress program on one node, on virtual nodes, and on hosts with a bad network
+    Soak {
+        /// How long it runs; the layouts run side by side
+        #[arg(long, default_value_t = 20.0)]
+        minutes: f64,
+        #[command(flatten)]
+        options: soak::Options,
+    },
+    /// Kill a random PE at a random moment, and see that its job ends and leaves nothing
+    Kills {
+        /// How many, in all layouts together
+        #[arg(long, default_value_t = 500)]
+        count: u32,
+        #[command(flatten)]
+        options: soak::Options,
+    },
     /// Write include/ from the table of OpenSHMEM's functions
     Headers {
         /// Only compare, and fail if a file differs
@@ -61,6 +78,8 @@ fn main() -> Result<()> {
         Task::Dist => install::dist(),
         Task::Test { filters } => test::test(&filters),
         Task::Bench(options) => bench::bench(&options),
+        Task::Soak { minutes, options } => soak::run("stress", minutes * 60.0, &options),
+        Task::Kills { count, options } => soak::run("kills", count.into(), &options),
         Task::Headers { check } => headers::run(check),
         Task::Api { check, tree } => api::run(&tree.prefix()?, check),
         Task::LintScripts => test::lint_scripts(),

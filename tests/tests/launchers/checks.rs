@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use farside_tests::{
-    Outcome, bin, command, compile, compile_with, compile_with_both, marked_line, provided, run,
-    target,
+    Outcome, bin, command, compile, compile_mpi, compile_with, compile_with_both, marked_line,
+    provided, run, target,
 };
 
 pub const STEPS: &str = "launchers/steps.c";
@@ -39,6 +39,11 @@ macro_rules! run_all {
             #[test]
             fn a_global_exit_gives_its_status_and_all_output() {
                 checks::a_global_exit_gives_its_status_and_all_output(&$launcher, $mpi);
+            }
+
+            #[test]
+            fn our_mpi_runs_and_aborts() {
+                checks::our_mpi_runs_and_aborts(&$launcher);
             }
 
             #[test]
@@ -176,6 +181,18 @@ pub fn a_global_exit_gives_its_status_and_all_output(launcher: &Launcher, mpi: M
         (mpi.program(), "init MPI_Init print exit=6", 6),
     ] {
         let outcome = launcher.run(&program, steps);
+        assert_eq!(
+            (outcome.status, pe_lines(&outcome)),
+            (status, THREE_PES.into()),
+            "{outcome}"
+        );
+    }
+}
+
+pub fn our_mpi_runs_and_aborts(launcher: &Launcher) {
+    let program = compile_mpi("launchers/our_mpi.c");
+    for status in [0, 6] {
+        let outcome = launcher.run(&program, &status.to_string());
         assert_eq!(
             (outcome.status, pe_lines(&outcome)),
             (status, THREE_PES.into()),

@@ -45,6 +45,14 @@ fn a_task_that_lost_its_channel_fails_and_does_not_run_alone() {
 }
 
 #[test]
+fn a_pmix_server_that_does_not_answer_is_a_timeout() {
+    let script = r#"kill -STOP $PPID; FARSIDE_START_TIMEOUT=0.1 "$0" init; kill -CONT $PPID"#;
+    let outcome = mpirun(Mpi::System).run_script(script);
+    let complaint = "the launcher did not answer in time";
+    assert!(outcome.stderr.contains(complaint), "{outcome}");
+}
+
+#[test]
 fn oshrun_makes_each_task_a_job_of_its_own() {
     let script = format!(r#"exec '{}' -n 1 "$0" init print"#, bin("oshrun").display());
     assert_eq!(

@@ -10,9 +10,9 @@ fn five_ranks(variables: &[(&str, &str)]) -> Outcome {
             (ip netns exec $host "$0" $rank 5 transfer; echo status $?) &
         done
         wait"#;
-    let mut hosts = command(repository().join("tests/fixtures/with-two-hosts"));
+    let mut hosts = command(repository().join("tests/fixtures/with-hosts"));
     hosts
-        .args(["sh", "-c", script])
+        .args(["a b", "sh", "-c", script])
         .arg(compile("ascend/rank.c"));
     run(hosts.envs(variables.iter().copied()))
 }
@@ -46,7 +46,7 @@ fn ranks_meet_by_an_id_that_needs_no_settings() {
 
 #[test]
 fn a_mask_without_the_network_is_refused_by_every_rank() {
-    let outcome = five_ranks(&[("ADDRESS", "tcp://10.78.0.1:7000"), ("TLS", "off")]);
+    let outcome = five_ranks(&[("ADDRESS", "tcp://10.78.0.2:7000"), ("TLS", "off")]);
     assert_eq!(outcome.sorted_lines(), ["status 3"; 5], "{outcome}");
     let refusals = outcome.stderr.matches("the engine mask cannot reach PE");
     assert_eq!(refusals.count(), 5, "{outcome}");

@@ -103,19 +103,8 @@ fn delay_and_loss_change_no_result() {
     let heat = Job::new(compile(repository().join("examples/c/heat.c"))).args(["64", "60"]);
     let outcome = hosts.run(&on_a_and_b(heat));
     assert!(outcome.success().ends_with(": correct\n"), "{outcome}");
-    let counters = hosts.shell("nft list ruleset; cat /proc/net/dev");
-    let after = |word| {
-        let pieces = counters.split(word).skip(1);
-        pieces.filter_map(|rest| rest.split_whitespace().next()?.parse::<u64>().ok())
-    };
-    assert!(
-        after("counter packets").sum::<u64>() > 0,
-        "none lost: {counters}"
-    );
-    assert!(
-        after("far-a:").sum::<u64>() > 10_000,
-        "none delayed: {counters}"
-    );
+    let (lost, delayed) = hosts.harm_done();
+    assert!(lost > 0 && delayed > 10_000, "{lost} and {delayed}");
 }
 
 #[test]

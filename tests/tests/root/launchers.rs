@@ -4,7 +4,7 @@
 mod checks;
 
 use checks::{Launcher, Mpi, STEPS, THREE_PES, pe_lines};
-use farside_tests::{compile, compile_with, provided, repository};
+use farside_tests::{compile, compile_with, repository};
 
 fn slurm(command: &str) -> Launcher {
     Launcher::new(repository().join("tests/fixtures/with-slurm"), command)
@@ -60,23 +60,20 @@ fn a_bare_run_in_a_batch_script_is_one_pe() {
 
 #[test]
 fn the_mpi_launchers_span_two_hosts() {
-    let open_mpi = "--mca plm_rsh_agent /run/remote-shell --mca oob_tcp_if_include eth0 \
-                    --bind-to none -H a:2,b:1 -n 3";
-    let open_mpi_5 = "--prtemca plm_ssh_agent /run/remote-shell --prtemca if_include eth0 \
-                      --bind-to none -H a:2,b:1 -n 3";
-    let mpich = "-launcher rsh -launcher-exec /run/remote-shell -hosts a:2,b:1 -n 3";
+    let open_mpi = "--mca oob_tcp_if_include 10.78.0.0/24 --bind-to none -H a:2,b:1 -n 3";
+    let open_mpi_5 = "--prtemca if_include 10.78.0.0/24 --bind-to none -H a:2,b:1 -n 3";
+    let mpich =
+        "-launcher ssh -launcher-exec /run/hosts/bin/ssh -iface bridge0 -hosts a:2,b:1 -n 3";
     for (mpi, arguments) in [
         (Mpi::System, open_mpi),
         (Mpi::OpenMpi5, open_mpi_5),
         (Mpi::Mpich, mpich),
     ] {
-        let fixture = repository().join("tests/fixtures/with-two-hosts");
-        // Open MPI 5 puts its own libfabric on the path, but only on the other host.
-        let library = format!(
-            "FARSIDE_LIBFABRIC={}",
-            provided("TEST_LIBFABRIC2").display()
-        );
-        let words = vec![fixture, "env".into(), library.into(), mpi.launcher()];
+        let fixture = repository().join("tests/fixtures/with-hosts");
+        // These launchers pass on what a login prints, in the middle of the PEs' lines.
+        let quietly = r#"rm /run/hosts/home/.bashrc; exec "$@""#;
+        let words = ["a b", "sh", "-c", quietly, "sh"].map(Into::into);
+        let words = [&[fixture][..], &words, &[mpi.launcher()]].concat();
         let launcher = Launcher(words).with(arguments);
         let outcome = launcher.run(&compile(STEPS), "init print neighbours exit=6");
         assert_eq!(

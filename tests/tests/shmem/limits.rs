@@ -1,6 +1,6 @@
 //! Sizes, memory use and the ways to link a program.
 
-use farside_tests::{Job, compile_with};
+use farside_tests::{Job, compile_with, compile_with_both};
 
 use crate::{job, passes};
 
@@ -8,6 +8,15 @@ use crate::{job, passes};
 fn thousands_of_teams_and_contexts_exist_at_once() {
     passes(job("limits many_teams_and_contexts").pes(3));
     passes(job("limits many_teams_and_contexts").pes(3).nodes(2));
+}
+
+#[test]
+fn thousands_of_every_other_object_do_too() {
+    let job = Job::new(compile_with_both("soak/scale.c"));
+    for job in [job.clone().arg("2000"), job.arg("100").pes(3).nodes(2)] {
+        let outcome = job.deadline(crate::PATIENCE).run();
+        assert_eq!(outcome.success().lines().count(), 12, "{outcome}");
+    }
 }
 
 #[test]

@@ -41,8 +41,9 @@ pub fn promises() -> Result<Promises> {
 
 /// An item's declaration, its implementations, and their functions.
 fn signatures(page: &str) -> Vec<String> {
-    let page = page.split("id=\"blanket-implementations\"").next();
-    let page = page.unwrap_or_default();
+    // These belong to the standard library, and change with it.
+    let is_ours = |part: &&str| !part.starts_with("blanket-") && !part.starts_with("deref-");
+    let page: String = page.split("<h2 id=\"").filter(is_ours).collect();
     let mut lines = Vec::new();
     if let Some((_, rest)) = page.split_once("<pre class=\"rust item-decl\">") {
         let declaration = text(rest.split("</pre>").next().unwrap_or_default());
@@ -50,6 +51,10 @@ fn signatures(page: &str) -> Vec<String> {
         let is_open = declaration.contains("non_exhaustive") || declaration.contains("pub trait");
         let head = declaration.split(" {").next().filter(|_| is_open);
         lines.push(head.unwrap_or(&declaration).to_owned());
+    }
+    // A re-export from another crate has no source here.
+    if !page.contains("/src/farside") {
+        return lines;
     }
     let mut within = String::new();
     for section in page.split("<section id=\"").skip(1) {
