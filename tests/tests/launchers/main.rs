@@ -46,10 +46,13 @@ fn a_task_that_lost_its_channel_fails_and_does_not_run_alone() {
 
 #[test]
 fn a_pmix_server_that_does_not_answer_is_a_timeout() {
-    let script = r#"kill -STOP $PPID; FARSIDE_START_TIMEOUT=0.1 "$0" init; kill -CONT $PPID"#;
-    let outcome = mpirun(Mpi::System).run_script(script);
-    let complaint = "the launcher did not answer in time";
-    assert!(outcome.stderr.contains(complaint), "{outcome}");
+    let silent = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let uri = format!("server.0;tcp4://{}", silent.local_addr().unwrap());
+    let mut task = command(compile(STEPS));
+    task.envs([("PMIX_NAMESPACE", "job"), ("PMIX_RANK", "0")]);
+    task.envs(["2", "21", "3", "4", "41"].map(|v| (format!("PMIX_SERVER_URI{v}"), &uri)));
+    run(task.env("FARSIDE_START_TIMEOUT", "0.1").arg("init"))
+        .failure(1, "the launcher did not answer in time");
 }
 
 #[test]
