@@ -9,9 +9,11 @@
 //!
 //! The first use brings the installation in `target/stage` up to date, unless `TEST_PREFIX` names
 //! another. `TEST_PROFILE=dev` stages an unoptimised build, which is quicker to make.
+//! `TEST_CHECK=strict` runs every command with that as its `FARSIDE_CHECK`.
 
 mod hosts;
 mod job;
+mod port;
 mod process;
 pub mod soak;
 
@@ -25,6 +27,7 @@ use std::time::Duration;
 
 pub use hosts::Hosts;
 pub use job::Job;
+pub use port::reserve_port;
 pub use process::{DEADLINE, Outcome, Running, eventually, is_alive, run};
 pub use tempfile::TempDir;
 
@@ -90,6 +93,7 @@ pub fn command(program: impl AsRef<Path>) -> Command {
             command.env_remove(name);
         }
     }
+    command.envs(env::var_os("TEST_CHECK").map(|level| ("FARSIDE_CHECK", level)));
     command
 }
 

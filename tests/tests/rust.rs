@@ -70,7 +70,13 @@ fn each_example_runs_from_a_git_dependency_alone_on_one_node_and_on_two() {
 
 #[test]
 fn the_library_crates_build_from_their_packages() {
-    let crates = ["farside-boot", "farside-fabric", "farside-core", "farside"];
+    let crates = [
+        "farside-boot",
+        "farside-fabric",
+        "farside-symbols",
+        "farside-core",
+        "farside",
+    ];
     let mut package = command(env!("CARGO"));
     package
         .current_dir(&*SNAPSHOT)

@@ -21,7 +21,7 @@ impl Error {
     pub fn ends_job(&self) -> bool {
         matches!(
             *self.0,
-            ErrorKind::Mismatch { .. } | ErrorKind::NoWorkspace { .. }
+            ErrorKind::Mismatch { .. } | ErrorKind::Disagreement(_) | ErrorKind::NoWorkspace { .. }
         )
     }
 
@@ -74,6 +74,8 @@ pub enum ErrorKind {
     NoWorkspace { size: usize },
     #[error("PEs disagree in a collective call: PE {} {}, but PE {} {}", pes[0], tags[0], pes[1], tags[1])]
     Mismatch { pes: [usize; 2], tags: [Tag; 2] },
+    #[error("PEs disagree in a collective call: {}, but {}", .0[0], .0[1])]
+    Disagreement([String; 2]),
     #[error("{0}")]
     Exchange(crate::exchange::Fault),
     #[error("the lock at {address:#x} is not held by this PE")]

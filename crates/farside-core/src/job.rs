@@ -8,6 +8,7 @@ use farside_boot::Session;
 use farside_boot::process::exit_now;
 pub(crate) use farside_boot::process::flush as flush_c_streams;
 
+use crate::observe::check::appendix;
 use crate::stuck::Presence;
 use crate::{ErrorKind, Result};
 
@@ -22,6 +23,8 @@ pub(crate) struct Job {
     /// Set in a forked child, which must leave the job alone.
     pub forked: AtomicBool,
     pub presence: Presence,
+    /// Whether a failure says where in the program it lies.
+    pub checked: AtomicBool,
 }
 
 impl Job {
@@ -55,6 +58,14 @@ impl Job {
 
     /// Ends the job with status 1, and shows `message` after this PE's number.
     pub fn fail(&self, message: impl Display) -> ! {
+        match self.checked.load(Relaxed) {
+            true => self.fail_plainly(format_args!("{message}{}", appendix(self.pe))),
+            false => self.fail_plainly(message),
+        }
+    }
+
+    /// As [`Self::fail`], for a message that is not about the current call.
+    pub fn fail_plainly(&self, message: impl Display) -> ! {
         let message = format!("PE {}: {message}", self.pe);
         flush_c_streams();
         match self.forked.load(Relaxed) {

@@ -22,6 +22,7 @@ pub struct Runtime {
     pub(crate) judge: Judge,
     pub(crate) symmetric: Symmetric,
     pub(crate) observed: bool,
+    pub(crate) checks: OnceLock<Box<crate::observe::check::State>>,
     pub(crate) engine: Arc<Engine>,
     pub(crate) job: Arc<Job>,
     pub(crate) node: Arc<NodeMemory>,

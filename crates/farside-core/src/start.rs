@@ -2,7 +2,7 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::os::fd::AsFd;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 use bytemuck::{Pod, Zeroable};
@@ -59,6 +59,7 @@ impl Runtime {
             neighbours: node.members().into(),
             forked: AtomicBool::new(false),
             presence,
+            checked: AtomicBool::new(false),
             session,
         });
         if let Some(engines) = engines {
@@ -79,6 +80,7 @@ impl Runtime {
             Some(1) => Check::On,
             Some(_) => Check::Strict,
         };
+        job.checked.store(settings.check != Check::Off, Relaxed);
         let observed = observe::is_wanted(&settings);
         let machine_pes = cards
             .iter()
@@ -138,6 +140,7 @@ impl Runtime {
             node: memory,
             symmetric,
             observed,
+            checks: Default::default(),
             engine,
             job,
             progress,

@@ -92,7 +92,7 @@ impl From<Error> for Fault {
             ErrorKind::Truncated { .. } => ERR_TRUNCATE,
             ErrorKind::NoLocalMemory { .. } => ERR_NO_MEM,
             ErrorKind::OutOfMemory { .. } | ErrorKind::NoWorkspace { .. } => ERR_NO_MEM,
-            ErrorKind::Mismatch { .. } => ERR_NOT_SAME,
+            ErrorKind::Mismatch { .. } | ErrorKind::Disagreement(_) => ERR_NOT_SAME,
             ErrorKind::Invalid(_) => ERR_ARG,
             _ => ERR_OTHER,
         };

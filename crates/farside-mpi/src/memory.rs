@@ -17,8 +17,8 @@ use crate::setup;
 const SMALLEST_SHARED: usize = 64 << 10;
 const DEFAULT_ALIGNMENT: usize = 64;
 
-/// Every block by its address, with its memory unless that is from the C heap.
-static BLOCKS: Mutex<BTreeMap<usize, Option<SharedMemory>>> = Mutex::new(BTreeMap::new());
+/// Every block by its address, with its size, and its memory unless that is from the C heap.
+static BLOCKS: Mutex<BTreeMap<usize, (usize, Option<SharedMemory>)>> = Mutex::new(BTreeMap::new());
 
 pub fn alloc_mem(size: isize, info: Handle, base: Address) -> Outcome {
     let (size, alignment) = (size.natural(ERR_SIZE, "size")?, alignment(info)?);
@@ -37,13 +37,16 @@ pub fn alloc_mem(size: isize, info: Handle, base: Address) -> Outcome {
             "cannot allocate {size} bytes aligned to {alignment}"
         );
     }
-    lock(&BLOCKS).insert(address, shared);
+    lock(&BLOCKS).insert(address, (size, shared));
     base.for_pointer().set("baseptr", address)
 }
 
 pub fn free_mem(base: Address) -> Outcome {
     let block = lock(&BLOCKS).remove(&base.value());
-    match block {
+    if let (Some((size, _)), Some(library)) = (&block, setup::library()) {
+        library.runtime.observe_local_free(base.as_ptr(), *size);
+    }
+    match block.map(|(_, shared)| shared) {
         // SAFETY: `alloc_mem` got it from the C heap, and it has just left the list.
         Some(None) => unsafe { libc::free(base.as_ptr().cast()) },
         None if base.value() != 0 => {

@@ -86,11 +86,13 @@ impl Sender {
         look: impl Fn() -> farside_core::Result<Option<T>>,
     ) -> Outcome<Option<T>> {
         let runtime = &self.0.runtime;
-        if blocks {
-            return Ok(Some(runtime.await_messages(|| look().transpose())?));
-        }
-        runtime.poll_messages();
-        Ok(look()?)
+        let found = if blocks {
+            Some(runtime.await_messages(|| look().transpose())?)
+        } else {
+            runtime.poll_messages();
+            look()?
+        };
+        Ok(found.inspect(|_| runtime.observe_messages()))
     }
 
     fn probe(&self, blocks: bool, status: Out<Status>) -> Outcome<bool> {

@@ -51,6 +51,11 @@ fn built_in(op: Handle) -> Option<Op> {
     })
 }
 
+/// An operator, in words that are the same on every process.
+pub fn name(op: Handle) -> String {
+    built_in(op).map_or("an operator of its own".to_owned(), |op| format!("{op:?}"))
+}
+
 /// A predefined operator and the elements that it works on, if the two go together.
 #[inline(always)]
 pub fn arithmetic(op: Handle, elements: Elements) -> Outcome<(Scalar, Op, Kernel)> {

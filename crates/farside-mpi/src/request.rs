@@ -2,9 +2,9 @@
 
 use std::ffi::c_int;
 
-use farside_core::Runtime;
 use farside_core::message::{Receipt, Ticket};
 use farside_core::window::Pending;
+use farside_core::{Runtime, observe};
 
 use crate::argument::{Int, Out};
 use crate::comm::Comm;
@@ -67,10 +67,15 @@ impl Request {
         let status = match self {
             Self::Finished(status) => *status,
             Self::Send(ticket) | Self::Barrier(ticket) => Status::of(ticket.receipt()?),
-            Self::Receive(receive) => return Some(receive.ending(receive.ticket.receipt()?)),
+            Self::Receive(receive) => {
+                let receipt = receive.ticket.receipt()?;
+                runtime.observe_messages();
+                return Some(receive.ending(receipt));
+            }
             Self::Access(Some(pending), _) if !runtime.test_pending(*pending) => return None,
             Self::Access(_, status) => *status,
         };
+        runtime.observe_messages();
         Some((status, Ok(())))
     }
 }
@@ -217,7 +222,7 @@ impl Batch<'_> {
 
 #[inline]
 pub fn wait(request: Out<Handle>, status: Out<Status>) -> Outcome {
-    if request.get("request")? == FINISHED {
+    if request.get("request")? == FINISHED && !observe::is_on() {
         Status::EMPTY.store(status.optional(0));
         return request.set("request", REQUEST_NULL);
     }

@@ -43,13 +43,13 @@ fn passes_long_double(function: &Function) -> bool {
 
 /// The entry gets the call's name, the context and the selector if it has them, then the rest.
 ///
-/// While calls are observed, the exports jump to a third function with the same parameters. That
-/// calls the entry by a pointer, so that it is not inlined once more.
+/// While calls are observed, or there is no runtime, the exports jump to a third function with the
+/// same parameters. That calls the entry by a pointer, so that it is not inlined once more.
 fn definitions(function: &Function, symbols: &[String]) -> String {
     let element = function.element.map_or("", |element| element.rust);
     let family = &function.family;
     let (mut parameters, mut names) = (Vec::new(), Vec::new());
-    let mut arguments = vec![format!("Call::new(c\"{}\")", function.name)];
+    let mut arguments = vec!["call".to_owned()];
     if family.contextual {
         arguments.push(
             if function.takes_context {
@@ -95,7 +95,7 @@ fn definitions(function: &Function, symbols: &[String]) -> String {
         format!(
             "{attributes}\nunsafe extern \"C-unwind\" fn {symbol}({parameters}){returns} {{\n    \
              // SAFETY: the caller has the duties that the standard gives it.\n    \
-             unsafe {{ {body} }}\n}}\n"
+             unsafe {{ let call = Call::new(c\"{name}\"); {body} }}\n}}\n"
         )
     };
     let observed = format!("observed_{name}");
@@ -103,12 +103,15 @@ fn definitions(function: &Function, symbols: &[String]) -> String {
         "#[cold] #[inline(never)] #[allow(unused_variables, non_snake_case)]",
         &observed,
         format!(
-            "let _call = c_call!(@enter {name:?}); \
+            "let _call = c_call!({name:?}); \
              black_box::<unsafe fn({types}) -> _>({entry})({arguments})"
         ),
     );
     for symbol in symbols {
-        let body = format!("if is_on() {{ {observed}({names}) }} else {{ {entry}({arguments}) }}");
+        let body = format!(
+            "let Some(runtime) = setup::unobserved() else {{ return {observed}({names}) }}; \
+             let call = call.with(runtime); {entry}({arguments})"
+        );
         text += &define("#[unsafe(no_mangle)]", symbol, body);
     }
     text

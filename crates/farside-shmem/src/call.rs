@@ -8,10 +8,18 @@ use farside_core::{Error, Runtime};
 
 use crate::setup;
 
-/// The name of the C function that the program called. One pointer wide, and free until it is shown.
+/// The C function that the program called. It lives in registers, and is free until it is shown.
+#[derive(Clone, Copy)]
+pub struct Call {
+    name: Name,
+    /// Present where the export has already found it.
+    runtime: Option<&'static Runtime>,
+}
+
+/// A static C string.
 #[derive(Clone, Copy)]
 #[repr(transparent)]
-pub struct Call(*const c_char);
+pub struct Name(*const c_char);
 
 /// Why a call cannot be carried out.
 pub enum Refusal {
@@ -40,21 +48,43 @@ pub(crate) use refuse;
 impl Call {
     #[inline(always)]
     pub const fn new(name: &'static CStr) -> Self {
-        Self(name.as_ptr())
+        Self::named(Name(name.as_ptr()))
+    }
+
+    #[inline(always)]
+    pub const fn named(name: Name) -> Self {
+        Self {
+            name,
+            runtime: None,
+        }
+    }
+
+    #[inline(always)]
+    pub const fn with(self, runtime: &'static Runtime) -> Self {
+        Self {
+            runtime: Some(runtime),
+            ..self
+        }
+    }
+
+    /// For a path that is seldom taken, so that the runtime need not be kept for it.
+    #[inline(always)]
+    pub const fn bare(self) -> Self {
+        Self::named(self.name)
     }
 
     pub fn name(self) -> &'static str {
         // SAFETY: the pointer came from a static C string.
-        let name = unsafe { CStr::from_ptr(self.0) };
+        let name = unsafe { CStr::from_ptr(self.name.0) };
         name.to_str().unwrap_or_default()
     }
 
     /// The runtime. Ends the process if the library is not initialized.
     #[inline(always)]
     pub fn runtime(self) -> &'static Runtime {
-        match setup::runtime() {
+        match self.runtime.or_else(setup::runtime) {
             Some(runtime) => runtime,
-            None => setup::called_outside(self),
+            None => setup::called_outside(self.bare()),
         }
     }
 
@@ -63,7 +93,7 @@ impl Call {
     pub fn expect<T>(self, result: Result<T, Error>) -> T {
         match result {
             Ok(value) => value,
-            Err(error) => self.fail_in_core(error),
+            Err(error) => self.bare().fail_in_core(error),
         }
     }
 
@@ -122,7 +152,7 @@ impl Call {
         }
         count
             .checked_mul(size)
-            .unwrap_or_else(|| too_many(self, count, size))
+            .unwrap_or_else(|| too_many(self.bare(), count, size))
     }
 
     /// Ends the job if the argument `name` is null although the call needs it.
@@ -134,7 +164,7 @@ impl Call {
             call.fail(format_args!("{name} is NULL"))
         }
         if pointer.is_null() && count != 0 {
-            null(self, name);
+            null(self.bare(), name);
         }
     }
 

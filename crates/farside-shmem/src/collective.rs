@@ -4,7 +4,7 @@
 use std::ffi::c_int;
 
 use farside_core::collective::Scan;
-use farside_core::{Operator, Reduction, Runtime, Team};
+use farside_core::{Operator, Reduction, Runtime, Team, observe};
 
 use crate::call::{Call, Outcome, bytes, require};
 use crate::reducible::Reducible;
@@ -57,7 +57,7 @@ impl Request {
         }
         require("dest", dest, len)?;
         // SAFETY: the entries' contract.
-        Ok(unsafe {
+        unsafe {
             match self.kind {
                 Kind::Broadcast { root, .. } => {
                     runtime.broadcast(team, dest, source, len, root as usize)
@@ -81,7 +81,14 @@ impl Request {
                     runtime.scan(team, dest, source, count, reduction, scan)
                 }
             }
-        }?)
+        }?;
+        // The core has compared all but the types of elements that only move.
+        if runtime.is_observed()
+            && let Some(call) = observe::current()
+        {
+            runtime.observe_terms(team, format_args!("calls {}", call.name), None)?;
+        }
+        Ok(())
     }
 
     #[inline(never)]

@@ -43,7 +43,7 @@ impl ContextHandle {
         if self == CTX_DEFAULT {
             pe as usize
         } else {
-            self.translate(call, pe)
+            self.translate(call.bare(), pe)
         }
     }
 
@@ -51,7 +51,7 @@ impl ContextHandle {
     #[inline(always)]
     pub fn exists(self, call: Call) -> bool {
         if self != CTX_DEFAULT && self != CTX_INVALID && CONTEXTS.get(self.0).is_none() {
-            call.fail(self.unknown());
+            call.bare().fail(self.unknown());
         }
         self != CTX_INVALID
     }

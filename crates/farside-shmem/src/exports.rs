@@ -5,13 +5,13 @@
 #![allow(unsafe_code)]
 #![allow(
     unused_unsafe,
-    reason = "the table does not know which entries are safe"
+    unreachable_code,
+    reason = "the table does not know which entries are safe or never return"
 )]
 
 use std::ffi::{c_char, c_int, c_long, c_void};
 use std::hint::black_box;
 
-use farside_core::observe::is_on;
 use farside_core::{Operator, c_call};
 
 use crate::active_set::ActiveSet;

@@ -8,7 +8,7 @@ use std::ffi::c_int;
 
 use farside_core::observe::{self, Entered, Site};
 
-use crate::call::Call;
+use crate::call::{Call, Name};
 use crate::context::ContextHandle;
 use crate::rma;
 
@@ -64,26 +64,28 @@ offer_to_c!("farside_put_long_double", put);
 offer_to_c!("farside_get_long_double", get);
 
 unsafe extern "C" fn put(
-    call: Call,
+    name: Name,
     site: usize,
     ctx: ContextHandle,
     dest: *mut LongDouble,
     value: &LongDouble,
     pe: c_int,
 ) {
+    let call = Call::named(name);
     let _call = enter(call, site);
     // SAFETY: the entries' contract.
     unsafe { rma::p(call, ctx, dest, *value, pe) }
 }
 
 unsafe extern "C" fn get(
-    call: Call,
+    name: Name,
     site: usize,
     ctx: ContextHandle,
     value: *mut LongDouble,
     source: *const LongDouble,
     pe: c_int,
 ) {
+    let call = Call::named(name);
     let _call = enter(call, site);
     // SAFETY: the entries' contract. `value` is a variable of the C file's.
     unsafe { value.write(rma::g(call, ctx, source, pe)) }

@@ -16,6 +16,8 @@ use crate::{context, process, team};
 
 /// The runtime while the library is initialized, and otherwise null.
 static RUNTIME: AtomicPtr<Runtime> = AtomicPtr::new(ptr::null_mut());
+/// The same, but null too if the runtime is observed.
+static UNOBSERVED: AtomicPtr<Runtime> = AtomicPtr::new(ptr::null_mut());
 /// Owns the runtime. Its lock makes init and finalize take turns.
 static OPEN: Mutex<Option<Open>> = Mutex::new(None);
 /// This PE's number and the number of PEs, from the first init on.
@@ -55,6 +57,23 @@ pub fn runtime() -> Option<&'static Runtime> {
     // SAFETY: `OPEN` keeps the runtime alive until the last finalize, and the standard lets no
     // other call overlap with that.
     unsafe { RUNTIME.load(Acquire).as_ref() }
+}
+
+/// The runtime, if there is one and nothing observes it. So an export's one test serves for both.
+#[inline(always)]
+pub fn unobserved() -> Option<&'static Runtime> {
+    // SAFETY: as in `runtime`, and `publish` stores no other.
+    unsafe {
+        let runtime = UNOBSERVED.load(Acquire).as_ref()?;
+        std::hint::assert_unchecked(!runtime.is_observed());
+        Some(runtime)
+    }
+}
+
+fn publish(runtime: Option<&Runtime>) {
+    let pointer = |runtime: Option<&Runtime>| runtime.map_or(ptr::null(), ptr::from_ref).cast_mut();
+    RUNTIME.store(pointer(runtime), Release);
+    UNOBSERVED.store(pointer(runtime.filter(|it| !it.is_observed())), Release);
 }
 
 /// This PE's number and the number of PEs. Programs often print them after finalize.
@@ -107,7 +126,7 @@ pub fn finalize(call: Call) {
         }
         Some(_) => {
             finish(call, runtime);
-            RUNTIME.store(ptr::null_mut(), Release);
+            publish(None);
             crate::exchange::forget_all();
             context::forget_all();
             team::forget_all();
@@ -147,7 +166,7 @@ pub fn begin_exit(status: c_int) -> bool {
     // SAFETY: `pthread_self` has no preconditions.
     let thread = unsafe { libc::pthread_self() };
     let first = EXIT.set(Exit { status, thread }).is_ok();
-    RUNTIME.store(ptr::null_mut(), Release);
+    publish(None);
     first
 }
 
@@ -197,7 +216,7 @@ pub fn open_with<E: From<farside_boot::Error>>(
         settings,
         symmetric_globals: true,
     })?;
-    RUNTIME.store(Arc::as_ptr(&runtime).cast_mut(), Release);
+    publish(Some(&runtime));
     if PLACE.set(runtime.pe(), runtime.n_pes()) {
         process::adopt(runtime.launched());
         introduce(&runtime);

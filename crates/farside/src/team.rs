@@ -4,6 +4,7 @@
 //! touches them only once all members have agreed on the lengths, and not after it returns.
 #![allow(unsafe_code)]
 
+use std::any::type_name;
 use std::cell::Cell;
 use std::fmt;
 use std::marker::PhantomData;
@@ -186,6 +187,7 @@ impl Team<'_> {
         // SAFETY: see the module.
         unsafe { self.runtime.broadcast(self.core(), bytes, bytes, len, root) }
             .or_end(self.runtime);
+        self.check_type::<T>();
     }
 
     /// All members' `value`s combined by [an operator](crate::op). Collective. Every member gets
@@ -255,6 +257,7 @@ impl Team<'_> {
         let runtime = self.runtime;
         // SAFETY: see the module.
         unsafe { runtime.collect_fixed(self.core(), dest, source, size_of::<T>()) }.or_end(runtime);
+        self.check_type::<T>();
         all
     }
 
@@ -273,7 +276,9 @@ impl Team<'_> {
         const { assert!(size_of::<T>() > 0, "elements must have a size") };
         let (tag, mine) = (Tag::concat(size_of::<T>()), bytemuck::cast_slice(values));
         let all = self.runtime.gather_bytes(self.core(), tag, mine);
-        bytemuck::pod_collect_to_vec(&all.or_end(self.runtime))
+        let all = all.or_end(self.runtime);
+        self.check_type::<T>();
+        bytemuck::pod_collect_to_vec(&all)
     }
 
     /// Cuts `source` into one equal part for each member and sends each its part. `dest` gets the
@@ -301,6 +306,22 @@ impl Team<'_> {
         let (dest, source) = (dest.as_mut_ptr().cast(), source.as_ptr().cast());
         // SAFETY: see the module.
         unsafe { self.runtime.all_to_all(self.core(), dest, source, part) }.or_end(self.runtime);
+        self.check_type::<T>();
+    }
+
+    /// Follows a collective that only moves elements, and so has compared only their sizes.
+    #[inline]
+    #[track_caller]
+    fn check_type<T>(&self) {
+        if self.runtime.is_checked() {
+            // Other names may differ between programs that mean the same.
+            let name =
+                Some(type_name::<T>()).filter(|name| name.chars().all(char::is_alphanumeric));
+            let terms = format_args!("moves elements");
+            self.runtime
+                .observe_terms(self.core(), terms, name)
+                .or_end(self.runtime);
+        }
     }
 
     #[inline]

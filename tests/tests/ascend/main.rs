@@ -9,8 +9,9 @@ use std::os::fd::OwnedFd;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use farside_tests::{DEADLINE, Running, TempDir, command, compile, eventually, scratch};
-use rustix::net::{AddressFamily, SocketType, sockopt};
+use farside_tests::{
+    DEADLINE, Running, TempDir, command, compile, eventually, reserve_port, scratch,
+};
 
 /// The exit status of a rank whose call returned `SHMEM_SMEM_ERROR`.
 const SMEM_ERROR: i32 = 3;
@@ -30,17 +31,9 @@ impl Place {
     }
 
     fn on(address: &str, size: usize) -> Self {
-        let address: SocketAddr = address.parse().unwrap();
-        let family = match address {
-            SocketAddr::V4(_) => AddressFamily::INET,
-            SocketAddr::V6(_) => AddressFamily::INET6,
-        };
-        let socket = rustix::net::socket(family, SocketType::STREAM, None).unwrap();
-        sockopt::set_socket_reuseaddr(&socket, true).unwrap();
-        rustix::net::bind(&socket, &address).unwrap();
-        let bound = rustix::net::getsockname(&socket).unwrap();
+        let (address, socket) = reserve_port(address);
         Self {
-            address: bound.try_into().unwrap(),
+            address,
             size,
             program: compile("ascend/rank.c"),
             directory: scratch(),

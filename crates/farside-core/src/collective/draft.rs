@@ -9,7 +9,7 @@ use std::mem::MaybeUninit;
 use crate::rma::copy;
 
 /// The most bytes in a note.
-pub(super) const NOTE_BYTES: usize = 480;
+pub(crate) const NOTE_BYTES: usize = 480;
 /// This many share a cache line with the tag.
 pub(super) const HEAD: usize = 32;
 

@@ -261,7 +261,7 @@ fn with_lengths(blocks: &[Vec<u8>]) -> Vec<u8> {
     message
 }
 
-fn by_lengths(mut message: &[u8]) -> impl Iterator<Item = &[u8]> {
+pub(crate) fn by_lengths(mut message: &[u8]) -> impl Iterator<Item = &[u8]> {
     std::iter::from_fn(move || {
         let (len, rest) = message.split_first_chunk()?;
         let block;

@@ -17,6 +17,8 @@ pub mod schedule;
 mod tag;
 
 pub(crate) use board::Board;
+pub(crate) use draft::NOTE_BYTES;
+pub(crate) use gather::by_lengths;
 pub(crate) use kernel::vectorised;
 pub use kernel::{Element, Operator, Reduction};
 pub use reduce::Scan;

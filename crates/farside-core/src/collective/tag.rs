@@ -39,6 +39,7 @@ const RELEASE: u64 = 35;
 const CONCAT: u64 = 36;
 const NEW_EXCHANGE: u64 = 37;
 const EXCHANGE: u64 = 38;
+const CHECK: u64 = 63;
 
 /// What a typed allocation holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -102,6 +103,14 @@ impl Tag {
     pub const COLLECT: Self = Self::new(COLLECT, 0, 0);
     pub(crate) const FENCE: Self = Self::new(FENCE, 0, 0);
     pub(crate) const FREE_WINDOW: Self = Self::new(FREE_WINDOW, 0, 0);
+
+    /// Of the meeting in which `FARSIDE_CHECK` compares the others.
+    pub(crate) const CHECK: Self = Self::new(CHECK, 0, 0);
+
+    /// Whether some memory that peers can reach goes with this call.
+    pub(crate) fn ends_memory(&self) -> bool {
+        matches!(self.kind, FINISH | FREE | REALLOCATE | FREE_WINDOW)
+    }
 
     pub(crate) fn make_window(flavor: crate::window::Flavor) -> Self {
         Self::new(MAKE_WINDOW, flavor as usize, 0)

@@ -290,6 +290,11 @@ impl Exchange {
                 (round.runtime).observe_bytes(round.team.pe(rank), bytes, Flow::Out);
             }
         }
+        // A group meets here only if there are others.
+        let spans_groups = self.gateway.is_some();
+        let _whole = spans_groups
+            .then(|| round.runtime.observe_whole(round.team, round.tag))
+            .transpose()?;
         if !self.cached {
             self.outboxes.clear();
         }
@@ -338,6 +343,7 @@ impl Exchange {
 
     fn receive(&mut self, round: Round<'_>) -> Result<()> {
         let mut verdict = self.started.expect("a round has started");
+        let _whole = round.runtime.observe_whole(round.team, round.tag)?;
         if !self.cached {
             (self.plan, self.received) = Default::default();
         }

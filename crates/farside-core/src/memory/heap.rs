@@ -6,6 +6,7 @@ use std::sync::MutexGuard;
 
 use super::{Pool, limits};
 use crate::collective::Tag;
+use crate::observe::check::RED_ZONE;
 use crate::sync::lock_ignoring_poison;
 use crate::{Error, ErrorKind, Result, Runtime};
 
@@ -21,6 +22,7 @@ impl Runtime {
         let tag = Tag::allocate(size, align);
         let mut heap = self.lock_heap()?;
         let start = self.heap_address(self.claim(&mut heap, size, align, tag)?.start);
+        self.check(|checker| checker.allocated(start as usize, size));
         if zeroed {
             // SAFETY: the block is backed, and no peer knows of it before the barrier.
             unsafe { start.write_bytes(0, size) };
@@ -34,7 +36,7 @@ impl Runtime {
         let mut heap = self.lock_heap()?;
         let block = self.block_at(&heap, address)?;
         self.barrier_tagged(&self.world, Tag::free(block.start))?;
-        heap.free(block);
+        self.retire(&mut heap, block);
         Ok(())
     }
 
@@ -44,7 +46,7 @@ impl Runtime {
         let mut heap = self.lock_heap()?;
         let block = self.block_at(&heap, address)?;
         self.quiet();
-        heap.free(block);
+        self.retire(&mut heap, block);
         Ok(())
     }
 
@@ -56,7 +58,7 @@ impl Runtime {
         let tag = Tag::reallocate(old.start, size);
         self.barrier_tagged(&self.world, tag)?;
 
-        let start = if let Some(new) = heap.allocator.resize(old.clone(), size) {
+        let start = if let Some(new) = heap.allocator.resize(old.clone(), self.padded(size)) {
             if let Err(error) = self.back_everywhere(&mut heap, &new, size, tag) {
                 heap.allocator.resize(new, old.len());
                 return Err(error);
@@ -71,9 +73,10 @@ impl Runtime {
                 self.heap_address(new.start)
                     .copy_from_nonoverlapping(self.heap_address(old.start), old.len())
             };
-            heap.free(old);
+            self.retire(&mut heap, old);
             new.start
         };
+        self.check(|checker| checker.allocated(self.heap_address(start) as usize, size));
         self.barrier_tagged(&self.world, tag)?;
         Ok(self.heap_address(start))
     }
@@ -84,12 +87,26 @@ impl Runtime {
         Ok(lock_ignoring_poison(&self.heap))
     }
 
+    /// What a block of `size` bytes takes of the heap.
+    #[inline]
+    fn padded(&self, size: usize) -> usize {
+        size.saturating_add(if self.is_checked() { RED_ZONE } else { 0 })
+    }
+
+    #[inline]
+    fn retire(&self, heap: &mut Pool, block: Range<usize>) {
+        if self.check(|checker| checker.freed(block.clone())) != Some(true) {
+            heap.free(block);
+        }
+    }
+
     fn heap_address(&self, offset: usize) -> *mut u8 {
         (self.symmetric.heap.base + offset) as *mut u8
     }
 
     #[inline]
     fn block_at(&self, heap: &Pool, address: *mut u8) -> Result<Range<usize>> {
+        self.observe_free(address);
         let address = address as usize;
         let block = heap
             .allocator
@@ -100,9 +117,15 @@ impl Runtime {
     /// A new block with pages behind it.
     #[inline]
     fn claim(&self, heap: &mut Pool, size: usize, align: usize, tag: Tag) -> Result<Range<usize>> {
+        self.check(|checker| {
+            checker
+                .allocating()
+                .into_iter()
+                .for_each(|block| heap.free(block))
+        });
         let layout = &self.node.layout;
         let block = (align <= layout.alignment())
-            .then(|| heap.allocator.allocate(size, align))
+            .then(|| heap.allocator.allocate(self.padded(size), align))
             .flatten();
         let Some(block) = block else {
             self.barrier_tagged(&self.world, tag)?;

@@ -152,12 +152,14 @@ impl Runtime {
     ) -> Result<Ticket> {
         self.job.check_pe(pe)?;
         self.observe_bytes(pe, buffer.len, Flow::Out);
+        self.check(move |checker| checker.sending(pe, mode == Mode::Synchronous));
         let payload = packet::Payload::of(buffer);
         self.in_mailroom(|mailroom| mailroom.send(pe, envelope, payload, mode))
     }
 
     /// Starts to receive the first message that `pattern` accepts.
     pub fn start_receive(&self, pattern: Pattern, buffer: Buffer) -> Result<Ticket> {
+        self.observe_receive();
         self.in_mailroom(|mailroom| mailroom.receive(pattern, buffer))
     }
 
@@ -173,6 +175,7 @@ impl Runtime {
 
     /// Starts to receive a claimed message.
     pub fn receive_claimed(&self, claim: Claim, buffer: Buffer) -> Result<Ticket> {
+        self.observe_receive();
         let ticket = Ticket::default();
         self.in_mailroom(|mailroom| mailroom.deliver(claim.0, buffer, ticket.clone()))?;
         Ok(ticket)
@@ -186,6 +189,7 @@ impl Runtime {
     /// Starts a barrier, which completes once every member has started its own. Members number
     /// their barriers alike with `sequence`.
     pub fn start_barrier(&self, team: &Team, sequence: u64) -> Result<Ticket> {
+        self.check(|checker| checker.release_to_all(team));
         let name = crate::team::mix(team.id, sequence);
         let partners = barrier::partners(team.size(), team.rank()).map(|rank| team.pe(rank));
         self.in_mailroom(|mailroom| mailroom.enter_barrier(name, partners.collect()))
@@ -205,7 +209,9 @@ impl Runtime {
         for send in &sends {
             wait(send);
         }
-        Ok(receives.iter().map(wait).collect())
+        let receipts = receives.iter().map(wait).collect();
+        self.observe_messages();
+        Ok(receipts)
     }
 
     /// Waits until `ready` gives a value, and keeps messages moving meanwhile.

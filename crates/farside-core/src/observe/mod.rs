@@ -6,10 +6,12 @@
 //! do through the `observe_` methods of [`Runtime`](crate::Runtime).
 
 mod call;
+pub(crate) mod check;
 mod events;
 mod recorder;
 mod stack;
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 pub use call::{Call, Entered, Site, current, enter, enter_from_c};
@@ -87,12 +89,16 @@ impl Runtime {
     }
 
     /// Whether the job runs under `FARSIDE_CHECK`.
+    #[inline]
     pub fn is_checked(&self) -> bool {
         self.settings.check != Check::Off
     }
 
     /// The last step of start-up. Collective.
-    pub(crate) fn start_observing(&self) -> Result<()> {
+    pub(crate) fn start_observing(self: &Arc<Self>) -> Result<()> {
+        if self.is_checked() {
+            check::start(self)?;
+        }
         if self.is_observed() {
             ON.store(true, Relaxed);
             recorder::start(self)?;
@@ -105,6 +111,6 @@ impl Runtime {
         if self.is_observed() {
             recorder::finish(self);
         }
-        Ok(())
+        self.checker().map_or(Ok(()), check::Checker::finish)
     }
 }

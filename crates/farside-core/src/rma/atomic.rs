@@ -347,6 +347,9 @@ impl Runtime {
                 }
             }
         }
+        if let Answer::Now = answer {
+            self.check(move |checker| checker.fetched(word as usize, pe));
+        }
         Ok(old)
     }
 
@@ -368,6 +371,7 @@ impl Runtime {
                 Route::Message(at) => self.engine.fetch_atomic(fetched, at, raw, Until::Quiet),
             }
         }
+        self.check(move |checker| checker.fetched(word as usize, pe));
         Ok(())
     }
 

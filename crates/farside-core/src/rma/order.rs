@@ -9,6 +9,7 @@ impl Runtime {
     /// Orders earlier writes to each PE before later ones to the same PE.
     #[inline(always)]
     pub fn fence(&self) {
+        self.observe_completion();
         if self.engine.is_busy() {
             self.engine.fence();
         }
@@ -25,6 +26,7 @@ impl Runtime {
     /// Completes all earlier operations on `pe`.
     pub fn quiet_pe(&self, pe: usize) -> Result<()> {
         self.job.check_pe(pe)?;
+        self.observe_quiet(Some(pe));
         if self.engine.is_busy() {
             self.engine.quiet_pe(pe);
         }
@@ -35,6 +37,7 @@ impl Runtime {
     /// The part of a quiet that a following release store does not already give.
     #[inline(always)]
     pub(crate) fn complete_messages(&self) {
+        self.observe_quiet(None);
         if self.engine.is_busy() {
             self.engine.quiet();
         }

@@ -40,6 +40,7 @@ impl Runtime {
                 self.tell(&lock, ahead, lock.ticket)?;
                 self.engine
                     .wait_for(|| (lock.place.load(Acquire) & GRANTED != 0).then_some(()));
+                self.check(|checker| checker.fetched(lock.place.as_ptr() as usize, self.pe()));
             }
         }
         Ok(())
@@ -80,6 +81,18 @@ impl Runtime {
         let lock = self.find_lock(word)?;
         let place = lock.place.load(Acquire);
         if place & QUEUED == 0 {
+            self.check(|checker| {
+                // SAFETY: the tail belongs to the lock.
+                let last = unsafe { self.atomic(lock.tail, Atomic::Fetch, lock.home) };
+                let state = last.ok().map(|ticket| match ticket {
+                    0 => "no PE holds the lock".to_owned(),
+                    _ => format!(
+                        "PE {} holds the lock, or is the last to wait for it",
+                        ticket - 1
+                    ),
+                });
+                checker.note_address(word as usize, state);
+            });
             return Err(ErrorKind::LockNotHeld {
                 address: word as usize,
             }

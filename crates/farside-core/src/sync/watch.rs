@@ -73,9 +73,11 @@ impl Runtime {
         self.check_watched(word, 1)?;
         // SAFETY: the word is aligned, and the caller says that it is readable.
         let load = || unsafe { load_word(word) };
-        Ok(self
+        let seen = self
             .engine
-            .wait_for(|| Some(load()).filter(|&seen| comparison.holds(seen, operand))))
+            .wait_for(|| Some(load()).filter(|&seen| comparison.holds(seen, operand)));
+        self.check(move |checker| checker.awaited(word as usize, size_of::<W>()));
+        Ok(seen)
     }
 
     /// Whether `word` meets the condition now.
@@ -120,6 +122,7 @@ impl Runtime {
     #[inline(always)]
     fn check_watched<W>(&self, words: *const W, len: usize) -> Result<()> {
         self.job.check_member()?;
+        self.check(move |checker| checker.check_words(words as usize, size_of::<W>(), len, None));
         match words as usize {
             _ if len == 0 => Ok(()),
             0 => Err(ErrorKind::NotSymmetric { address: 0 }.into()),
@@ -220,8 +223,14 @@ impl<W: Word> WatchSet<'_, W> {
             Operands::Each(operands) => operands[index],
         };
         // SAFETY: `index` is below `len`, and `Runtime::watch` was promised those words.
-        self.comparison
-            .holds(unsafe { load_word(self.words.add(index)) }, operand)
+        let word = unsafe { self.words.add(index) };
+        // SAFETY: as above.
+        let is_met = self.comparison.holds(unsafe { load_word(word) }, operand);
+        if is_met {
+            self.runtime
+                .check(move |checker| checker.awaited(word as usize, size_of::<W>()));
+        }
+        is_met
     }
 }
 

@@ -396,7 +396,11 @@ impl Window {
                 unsafe { place.update(&self.runtime.engine, update, blocks, operand, result) };
                 Ok(())
             },
-        )
+        )?;
+        if !result.is_null() {
+            self.observe_fetched(aim.rank);
+        }
+        Ok(())
     }
 
     /// Checks an operation, then visits its runs of blocks. Each comes with its offset in the

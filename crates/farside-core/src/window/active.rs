@@ -4,6 +4,7 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed};
 use std::sync::atomic::{AtomicBool, AtomicU32};
 
 use super::control::{COMPLETIONS, posts_of};
+use super::observed::Notice;
 use super::{Target, Window, access_by, epoch, out_of_turn};
 use crate::Result;
 use crate::channel::Urgency;
@@ -30,6 +31,7 @@ impl Window {
             self.check_no_access()?;
         }
         self.check_not_posted()?;
+        self.observe_flush(None, true);
         self.runtime.barrier_tagged(&self.team, Tag::FENCE)?;
         self.epoch.store(
             if opens_next {
@@ -57,6 +59,7 @@ impl Window {
         );
         is_open.store(true, Relaxed);
         for &rank in origins.iter().filter(|_| !nocheck) {
+            self.observe_notice(&self.targets[rank], Notice::Post);
             self.notify(&self.targets[rank], posts_of(self.team.rank()));
         }
         Ok(())
@@ -82,6 +85,7 @@ impl Window {
             }
             target.access.store(access_by::START, Relaxed);
         }
+        self.observe_heard(Notice::Post);
         Ok(())
     }
 
@@ -95,6 +99,7 @@ impl Window {
                 "there is no epoch to complete: call start first",
             ));
         }
+        self.observe_end_of_access(None);
         let targets = || started.0.iter().map(|&rank| &self.targets[rank]);
         for target in targets() {
             target.access.store(access_by::NOTHING, Relaxed);
@@ -118,6 +123,7 @@ impl Window {
     pub fn wait(&self) -> Result<()> {
         let is_over = self.end_of_exposure()?;
         self.runtime.engine.wait_for(|| is_over().then_some(()));
+        self.observe_heard(Notice::Complete);
         self.posted.is_open.store(false, Relaxed);
         Ok(())
     }
@@ -125,6 +131,9 @@ impl Window {
     /// As [`Self::wait`] if that would not block, and says whether it was so.
     pub fn test(&self) -> Result<bool> {
         let is_over = self.end_of_exposure()?();
+        if is_over {
+            self.observe_heard(Notice::Complete);
+        }
         match is_over {
             true => self.posted.is_open.store(false, Relaxed),
             false => self.runtime.engine.give_way(),

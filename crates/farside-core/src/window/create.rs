@@ -219,6 +219,9 @@ impl Window {
         if !all_succeeded {
             return Err(Error::invalid("another member could not map the window"));
         }
+        let team = runtime.duplicate(parent)?;
+        runtime
+            .check(|checker| checker.window_made(team.id, share.exposure.key().addresses().start));
         Ok(Self {
             targets,
             epoch: Default::default(),
@@ -227,7 +230,7 @@ impl Window {
             started: Default::default(),
             posted: Default::default(),
             flavor,
-            team: runtime.duplicate(parent)?,
+            team,
             attachments: (flavor == Flavor::Dynamic).then(|| Attachments::new(has_neighbours)),
             exposure: share.exposure,
             _control: control,

@@ -177,6 +177,7 @@ impl Window {
     #[inline]
     pub fn sync(&self) {
         self.attend();
+        self.observe_sync();
         fence(SeqCst);
     }
 
@@ -185,6 +186,8 @@ impl Window {
         self.check_no_access()?;
         self.check_not_posted()?;
         self.runtime.barrier_tagged(&self.team, Tag::FREE_WINDOW)?;
+        self.runtime
+            .check(|checker| checker.window_freed(self.team.id));
         self.epoch.store(epoch::CLOSED, Relaxed);
         self.is_freed.store(true, Relaxed);
         Ok(())

@@ -31,6 +31,7 @@ impl Window {
     #[inline]
     pub fn unlock(&self, rank: usize) -> Result<()> {
         let target = self.target(rank)?;
+        self.observe_end_of_access(Some(rank));
         self.runtime.job.check_member()?;
         let access = target.access.load(Relaxed);
         if access < access_by::SHARED_LOCK {
@@ -69,6 +70,7 @@ impl Window {
 
     /// Ends the epoch of [`Self::lock_all`], as [`Self::unlock`] does.
     pub fn unlock_all(&self) -> Result<()> {
+        self.observe_end_of_access(None);
         self.runtime.job.check_member()?;
         match self.epoch.load(Relaxed) {
             epoch::ALL_LOCKED => self
@@ -91,6 +93,7 @@ impl Window {
     #[inline(always)]
     pub fn flush(&self, rank: usize) -> Result<()> {
         let target = self.locked(rank)?;
+        self.observe_flush(Some(target), true);
         if !target.data.is_mapped() || self.runtime.engine.crowded {
             self.flush_slowly(target)?;
         }
@@ -101,6 +104,7 @@ impl Window {
     /// As [`Self::flush`], for every rank.
     pub fn flush_all(&self) -> Result<()> {
         self.check_any_locked()?;
+        self.observe_flush(None, true);
         self.runtime.quiet();
         self.attend();
         self.check_refusals(&self.targets)
@@ -110,6 +114,7 @@ impl Window {
     #[inline]
     pub fn flush_local(&self, rank: usize) -> Result<()> {
         let target = self.locked(rank)?;
+        self.observe_flush(Some(target), false);
         self.complete_here(target);
         self.attend();
         self.check_refusals([target])
@@ -118,6 +123,7 @@ impl Window {
     /// As [`Self::flush_local`], for every rank.
     pub fn flush_local_all(&self) -> Result<()> {
         self.check_any_locked()?;
+        self.observe_flush(None, false);
         if self.runtime.engine.is_busy() {
             self.targets
                 .iter()
@@ -226,6 +232,7 @@ impl Window {
             Some(control) => control.lock.acquire(&self.runtime.engine, lock),
             None => self.acquire_from_afar(target, lock),
         }
+        self.observe_locked(target, lock);
         self.attend();
     }
 

@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use farside_core::Tag;
 
-use super::{Parcels, Role, buffer_of, exchange};
+use super::{Parcels, Role, Terms, buffer_of, exchange};
 use crate::argument::{Address, In, Int, Out};
 use crate::comm::Comm;
 use crate::datatype::{Data, Datatype};
@@ -25,6 +25,18 @@ type Blocks<'a> = &'a dyn Fn(&Comm) -> Outcome<Vec<Data>>;
 impl Block {
     fn data(self) -> Outcome<Data> {
         Data::new(self.0, self.1, self.2)
+    }
+
+    /// The terms of a call in which every process has a block like this, or else of this type.
+    #[inline(always)]
+    fn terms(self, call: &'static str, comm: &Comm, is_even: bool) -> Terms {
+        let size = || Some(crate::datatype::shape(self.1, self.2).ok()?.size());
+        let bytes = comm.runtime.is_checked().then(size).flatten();
+        Terms {
+            bytes: bytes.filter(|_| is_even),
+            datatype: bytes.filter(|&bytes| bytes > 0).map(|_| self.2),
+            ..Terms::of(call)
+        }
     }
 
     /// This block `displacement` items further on.
@@ -132,7 +144,13 @@ pub fn gather<C: Int>(
     comm: Handle,
 ) -> Outcome {
     let all = |comm: &Comm| Block(to, each.get(), to_type).series(comm);
-    let (root_side, own) = rooted(Block(from, count.get(), datatype), &all, root, comm)?;
+    let (root_side, own) = rooted(
+        "Gather",
+        Block(from, count.get(), datatype),
+        (&all, Some(Block(to, each.get(), to_type))),
+        root,
+        comm,
+    )?;
     exchange(comm.get()?, root_side, own)
 }
 
@@ -148,7 +166,13 @@ pub fn gatherv<C: Int>(
     comm: Handle,
 ) -> Outcome {
     let all = varied(to, counts, places, to_type);
-    let (root_side, own) = rooted(Block(from, count.get(), datatype), &all, root, comm)?;
+    let (root_side, own) = rooted(
+        "Gatherv",
+        Block(from, count.get(), datatype),
+        (&all, None),
+        root,
+        comm,
+    )?;
     exchange(comm.get()?, root_side, own)
 }
 
@@ -163,7 +187,13 @@ pub fn scatter<C: Int>(
     comm: Handle,
 ) -> Outcome {
     let all = |comm: &Comm| Block(from, each.get(), from_type).series(comm);
-    let (root_side, own) = rooted(Block(to, count.get(), datatype), &all, root, comm)?;
+    let (root_side, own) = rooted(
+        "Scatter",
+        Block(to, count.get(), datatype),
+        (&all, Some(Block(from, each.get(), from_type))),
+        root,
+        comm,
+    )?;
     exchange(comm.get()?, own, root_side)
 }
 
@@ -179,7 +209,13 @@ pub fn scatterv<C: Int>(
     comm: Handle,
 ) -> Outcome {
     let all = varied(from, counts, places, from_type);
-    let (root_side, own) = rooted(Block(to, count.get(), datatype), &all, root, comm)?;
+    let (root_side, own) = rooted(
+        "Scatterv",
+        Block(to, count.get(), datatype),
+        (&all, None),
+        root,
+        comm,
+    )?;
     exchange(comm.get()?, own, root_side)
 }
 
@@ -193,11 +229,10 @@ pub fn allgather<C: Int>(
     comm: Handle,
 ) -> Outcome {
     let comm = comm.get()?;
-    gather_everywhere(
-        Block(from, count.get(), datatype),
-        &Block(to, each.get(), to_type).series(comm)?,
-        comm,
-    )
+    let each = Block(to, each.get(), to_type);
+    let all = each.series(comm)?;
+    each.terms("Allgather", comm, true).check(comm)?;
+    gather_everywhere(Block(from, count.get(), datatype), &all, comm)
 }
 
 pub fn allgatherv<C: Int>(
@@ -211,11 +246,12 @@ pub fn allgatherv<C: Int>(
     comm: Handle,
 ) -> Outcome {
     let comm = comm.get()?;
-    gather_everywhere(
-        Block(from, count.get(), datatype),
-        &varied(to, counts, places, to_type)(comm)?,
-        comm,
-    )
+    let all = varied(to, counts, places, to_type)(comm)?;
+    let any = all.iter().any(|block| block.size() > 0).into();
+    Block(to, any, to_type)
+        .terms("Allgatherv", comm, false)
+        .check(comm)?;
+    gather_everywhere(Block(from, count.get(), datatype), &all, comm)
 }
 
 pub fn alltoall<C: Int>(
@@ -247,6 +283,7 @@ pub fn alltoallv<C: Int, D: Int>(
 ) -> Outcome {
     let outgoing = varied(from, from_counts, from_places, from_type);
     swap_blocks(
+        "Alltoallv",
         from,
         &outgoing,
         &varied(to, counts, places, to_type),
@@ -267,6 +304,7 @@ pub fn alltoallw<C: Int, D: Int>(
 ) -> Outcome {
     let outgoing = typed(from, from_counts, from_places, from_types);
     swap_blocks(
+        "Alltoallw",
         from,
         &outgoing,
         &typed(to, counts, places, to_types),
@@ -277,6 +315,7 @@ pub fn alltoallw<C: Int, D: Int>(
 fn broadcast(block: Block, root: c_int, comm: &Comm) -> Outcome {
     let role = Role::new(comm, root)?;
     if comm.inter.is_some() {
+        Terms::of("Bcast").check(comm)?;
         return match role.root {
             Some(root) => exchange(comm, vec![(root, block.data()?.buffer())], Vec::new()),
             None if role.is_root => exchange(
@@ -288,6 +327,11 @@ fn broadcast(block: Block, root: c_int, comm: &Comm) -> Outcome {
         };
     }
     let data = block.data()?;
+    Terms {
+        root: Some(root),
+        ..block.terms("Bcast", comm, true)
+    }
+    .check(comm)?;
     // SAFETY: the bytes are those of `data`, and the root's are only read.
     let run = |bytes: *mut u8| unsafe {
         comm.runtime
@@ -299,8 +343,15 @@ fn broadcast(block: Block, root: c_int, comm: &Comm) -> Outcome {
     }
 }
 
-/// The root's end of a gather or a scatter, and this process's own end.
-fn rooted(own: Block, all: Blocks<'_>, root: c_int, comm: Handle) -> Outcome<(Parcels, Parcels)> {
+/// The root's end of a gather or a scatter, and this process's own end. Where all blocks are
+/// alike, `each` is the root's first.
+fn rooted(
+    call: &'static str,
+    own: Block,
+    (all, each): (Blocks<'_>, Option<Block>),
+    root: c_int,
+    comm: Handle,
+) -> Outcome<(Parcels, Parcels)> {
     let comm = comm.get()?;
     let role = Role::new(comm, root)?;
     let mut root_side = if role.is_root {
@@ -314,6 +365,16 @@ fn rooted(own: Block, all: Blocks<'_>, root: c_int, comm: Handle) -> Outcome<(Pa
         Some(root) => own_side.push((root, own.data()?.buffer())),
         None => {}
     }
+    let terms = match each.filter(|_| role.is_root) {
+        Some(each) => each.terms(call, comm, true),
+        None if own_side.is_empty() => Terms::of(call),
+        None => own.terms(call, comm, each.is_some()),
+    };
+    Terms {
+        root: Some(root),
+        ..terms
+    }
+    .check(comm)?;
     Ok((root_side, own_side))
 }
 
@@ -352,6 +413,7 @@ fn gather_everywhere(own: Block, all: &[Data], comm: &Comm) -> Outcome {
 
 fn transpose(from: Block, to: Block, comm: &Comm) -> Outcome {
     if comm.inter.is_some() {
+        Terms::of("Alltoall").check(comm)?;
         return exchange(
             comm,
             parcels(&to.series(comm)?),
@@ -370,6 +432,7 @@ fn transpose(from: Block, to: Block, comm: &Comm) -> Outcome {
             "the blocks to send have {len} bytes, and those to receive {room}"
         );
     }
+    to.terms("Alltoall", comm, true).check(comm)?;
     // SAFETY: both hold a block for each member, and the standard keeps them apart.
     dest.fill(|dest| unsafe {
         comm.runtime
@@ -377,8 +440,15 @@ fn transpose(from: Block, to: Block, comm: &Comm) -> Outcome {
     })
 }
 
-fn swap_blocks(from: Address, outgoing: Blocks<'_>, incoming: Blocks<'_>, comm: &Comm) -> Outcome {
+fn swap_blocks(
+    call: &'static str,
+    from: Address,
+    outgoing: Blocks<'_>,
+    incoming: Blocks<'_>,
+    comm: &Comm,
+) -> Outcome {
     let incoming = incoming(comm)?;
+    Terms::of(call).check(comm)?;
     if !from.is_in_place() {
         return exchange(comm, parcels(&incoming), parcels(&outgoing(comm)?));
     }

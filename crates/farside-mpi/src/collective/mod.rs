@@ -7,12 +7,14 @@ pub mod reduce;
 
 use std::ffi::c_int;
 
-use farside_core::datatype::Shape;
+use farside_core::datatype::{Scalar, Shape};
 use farside_core::message::Buffer;
 
 use crate::comm::{Comm, Traffic};
 use crate::constants::*;
+use crate::datatype::Elements;
 use crate::error::{Outcome, refuse};
+use crate::handle::Handle;
 
 /// A process's part in a collective that has a root.
 #[derive(Clone, Copy)]
@@ -39,6 +41,65 @@ impl Role {
     }
 }
 
+/// What all processes must agree on in a collective call.
+#[derive(Clone, Copy, Default)]
+struct Terms {
+    /// Without its `MPI_`.
+    call: &'static str,
+    root: Option<c_int>,
+    /// The size of each process's block.
+    bytes: Option<usize>,
+    datatype: Option<Handle>,
+    op: Option<Handle>,
+}
+
+impl Terms {
+    #[inline(always)]
+    fn of(call: &'static str) -> Self {
+        Self {
+            call,
+            ..Self::default()
+        }
+    }
+
+    /// Compares them with the others', under `FARSIDE_CHECK`.
+    #[inline(always)]
+    fn check(self, comm: &Comm) -> Outcome {
+        match comm.runtime.is_checked() {
+            true => self.compare(comm),
+            false => Ok(()),
+        }
+    }
+
+    #[cold]
+    fn compare(self, comm: &Comm) -> Outcome {
+        // An intercommunicator's two groups give different arguments.
+        let terms = comm.inter.as_ref().map_or(self, |_| Self::of(self.call));
+        let details = [
+            terms.root.map(|root| format!(" with root {root}")),
+            terms
+                .bytes
+                .map(|bytes| format!(" on blocks of {bytes} bytes")),
+            terms.op.map(|op| format!(" by {}", crate::op::name(op))),
+        ];
+        let details: String = details.into_iter().flatten().collect();
+        let datatype = terms.datatype.filter(|_| terms.bytes != Some(0));
+        let element = match datatype.map(Elements::of) {
+            // Bytes stand in for anything, and a pair for two values.
+            Some(Ok(Elements::All(scalar)))
+                if scalar.size() > 1 && scalar.code() < Scalar::I16Located.code() =>
+            {
+                Some(format!("{scalar:?}"))
+            }
+            _ => None,
+        };
+        let text = format_args!("calls MPI_{}{details}", terms.call);
+        Ok(comm
+            .runtime
+            .observe_terms(comm.everyone(), text, element.as_deref())?)
+    }
+}
+
 /// Buffers, each with the rank at the other end.
 type Parcels = Vec<(usize, Buffer)>;
 
@@ -59,7 +120,7 @@ fn exchange(comm: &Comm, receives: Parcels, sends: Parcels) -> Outcome {
         .zip(rooms)
     {
         let (source, len) = (receipt.envelope.source, receipt.len);
-        if len > room {
+        if len > room || len < room && comm.runtime.is_checked() {
             refuse!(
                 ERR_TRUNCATE,
                 "rank {source} gives {len} bytes for a block of {room}"

@@ -5,7 +5,7 @@ use std::ffi::c_int;
 
 use farside_core::{Reduction, Scan};
 
-use super::{Role, buffer_of, exchange};
+use super::{Role, Terms, buffer_of, exchange};
 use crate::argument::{Address, In, Int};
 use crate::comm::Comm;
 use crate::constants::*;
@@ -24,6 +24,7 @@ struct Task {
 
 impl Task {
     fn new(
+        terms: Terms,
         from: Address,
         to: Address,
         count: isize,
@@ -32,12 +33,21 @@ impl Task {
         comm: Handle,
     ) -> Outcome<Self> {
         let from = if from.is_in_place() { to } else { from };
-        Ok(Self {
+        let task = Self {
             comm: comm.get()?,
             operation: Operation::new(op, datatype)?,
             source: Data::shaped(from, element_shape(count, datatype)?)?,
             scan: None,
-        })
+        };
+        let (bytes, datatype, op) = (Some(task.source.size()), Some(datatype), Some(op));
+        Terms {
+            bytes,
+            datatype,
+            op,
+            ..terms
+        }
+        .check(task.comm)?;
+        Ok(task)
     }
 
     /// # Safety
@@ -114,7 +124,12 @@ pub fn reduce(
 ) -> Outcome {
     let comm = handle.get()?;
     let role = Role::new(comm, root)?;
+    let terms = Terms {
+        root: Some(root),
+        ..Terms::of("Reduce")
+    };
     let Some(root) = role.root else {
+        terms.check(comm)?;
         let result = || {
             Outcome::Ok((
                 0,
@@ -132,7 +147,7 @@ pub fn reduce(
     };
     // Only the root's operand can be in its receive buffer.
     let in_place = if role.is_root { to } else { from };
-    let task = Task::new(from, in_place, count.get(), datatype, op, handle)?;
+    let task = Task::new(terms, from, in_place, count.get(), datatype, op, handle)?;
     if role.is_root {
         return task.deliver(to);
     }
@@ -153,7 +168,15 @@ pub fn allreduce(
     op: Handle,
     comm: Handle,
 ) -> Outcome {
-    let task = Task::new(from, to, count.get(), datatype, op, comm)?;
+    let task = Task::new(
+        Terms::of("Allreduce"),
+        from,
+        to,
+        count.get(),
+        datatype,
+        op,
+        comm,
+    )?;
     if task.comm.inter.is_none() {
         return task.deliver(to);
     }
@@ -195,7 +218,7 @@ pub fn scan(
     comm: Handle,
 ) -> Outcome {
     prefix(
-        Task::new(from, to, count.get(), datatype, op, comm)?,
+        Task::new(Terms::of("Scan"), from, to, count.get(), datatype, op, comm)?,
         to,
         Scan::Inclusive,
     )
@@ -210,7 +233,15 @@ pub fn exscan(
     comm: Handle,
 ) -> Outcome {
     prefix(
-        Task::new(from, to, count.get(), datatype, op, comm)?,
+        Task::new(
+            Terms::of("Exscan"),
+            from,
+            to,
+            count.get(),
+            datatype,
+            op,
+            comm,
+        )?,
         to,
         Scan::Exclusive,
     )
@@ -238,7 +269,15 @@ fn scatter_total(
             Outcome::Ok(sum.saturating_add_unsigned(count.natural(ERR_COUNT, "a count")?))
         })
     };
-    let task = Task::new(from, to, sum(counts)?, datatype, op, comm)?;
+    let task = Task::new(
+        Terms::of("Reduce_scatter"),
+        from,
+        to,
+        sum(counts)?,
+        datatype,
+        op,
+        comm,
+    )?;
     let rank = task.comm.team().rank();
     let before = element_shape(sum(&counts[..rank])?, datatype)?.size();
     Data::shaped(to, element_shape(counts[rank], datatype)?)?.unpack(&task.total()?[before..]);

@@ -76,6 +76,7 @@ extern "C" fn shmem_api_free(block: *mut c_void) {
         return;
     }
     or((), "shmem_free", |library| {
+        library.runtime.observe_free(block.cast());
         let mut budget = lock(&library.budget);
         let taken = budget.blocks.remove(&(block as usize));
         let unknown = || Code::InvalidParam.because(format!("{block:p} is no allocated block"));

@@ -64,6 +64,7 @@ impl Library {
     /// Comes before anything that orders or completes transfers.
     #[inline]
     fn complete_copies(&self) {
+        self.runtime.observe_reusable(0, None);
         // A forked child has no copy thread.
         if let Some(copier) = self.copier.as_ref().filter(|_| !self.runtime.is_forked()) {
             copier.complete();

@@ -1,6 +1,7 @@
 //! The crate as its users see it, in real jobs.
 
 mod allocations;
+mod check;
 mod collectives;
 mod exchange;
 mod failures;
