@@ -78,13 +78,18 @@ static void post_start(long n) {
     }
 }
 
-static void lock(long n) {
+static inline void lock_as(const int kinds[2], long n) {
     for (long i = 1; me == 0 && i <= n; i++) {
-        MPI_Win_lock(MPI_LOCK_EXCLUSIVE, 1, 0, window);
+        MPI_Win_lock(kinds[i % 2], 1, 0, window);
         MPI_Put(&i, 1, MPI_LONG, 1, 0, 1, MPI_LONG, window);
         MPI_Win_unlock(1, window);
     }
 }
+
+static void lock(long n) { lock_as((int[]){MPI_LOCK_EXCLUSIVE, MPI_LOCK_EXCLUSIVE}, n); }
+
+/* No epoch can use the lock of the one before. */
+static void lock_anew(long n) { lock_as((int[]){MPI_LOCK_SHARED, MPI_LOCK_EXCLUSIVE}, n); }
 
 static void put_1m(long n) {
     for (long i = 1; i <= n; i++) {
@@ -168,6 +173,7 @@ static const struct row {
     {"fence", fence, check_put, 0, 1, 1},
     {"post_start", post_start, check_put, 0, 1, 1},
     {"lock", lock, check_put, 0, 1, 1},
+    {"lock_anew", lock_anew, check_put, 0, 1, 1},
     {"put_1m", put_1m, check_put_1m, 1, 1, WORDS},
     {"accumulate_1m", accumulate_1m, check_accumulate_1m, 1, 1, WORDS},
     {"vector_put", vector_put, check_vector, 1, STRIDED, STRIDED * STRIDE},

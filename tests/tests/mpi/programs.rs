@@ -33,6 +33,22 @@ fn every_kind_of_window_checks_calls_and_serves_a_busy_target() {
 }
 
 #[test]
+fn a_put_at_its_threshold_leaves_without_a_staging_copy() {
+    let mpicc = mpi_prefix().join("bin/mpicc");
+    let program = farside_tests::compile_by(&mpicc, "mpi/thresholds.c", &["-rdynamic"]);
+    for (nodes, setting) in [(1, "AMPI_SMP_RDMA_THRESHOLD"), (2, "AMPI_RDMA_THRESHOLD")] {
+        for (bytes, path) in [("65536", "direct"), ("65537", "staged")] {
+            let job = Job::new(&program).pes(2).nodes(nodes).env(setting, bytes);
+            assert_eq!(
+                job.run().success(),
+                format!("{path}\nok\n"),
+                "{setting}={bytes}"
+            );
+        }
+    }
+}
+
+#[test]
 fn the_rdma_thresholds_change_no_result() {
     for bytes in ["1", "1000000"] {
         let job = Job::new(program("windows")).pes(3).nodes(2);

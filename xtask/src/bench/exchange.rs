@@ -6,7 +6,7 @@ use std::process::Command;
 use anyhow::Result;
 
 use super::contender::Contender;
-use super::report::{digits, show};
+use super::report::{NO_TARGET, show, show_target, verdict};
 use super::suite::{Interface, Launch, Suite, Transport, Unit};
 use super::{Options, Times, measure};
 
@@ -23,11 +23,11 @@ pub const TABLES: [(&str, &str, Transport); 2] = [
 /// Each row's key, its label, and the speed that we aim for on one node.
 const ROWS: [(&str, &str, f64); 6] = [
     ("small", "1,000 blocks of 100 B", 3.0),
-    ("small_read", "the same, and reading them", 3.0),
-    ("many", "10,000 blocks of 100 B", 3.0),
-    ("many_read", "the same, and reading them", 3.0),
+    ("small_read", "the same, and reading them", NO_TARGET),
+    ("many", "10,000 blocks of 100 B", NO_TARGET),
+    ("many_read", "the same, and reading them", NO_TARGET),
     ("large", "8 blocks of 1 MiB", 1.5),
-    ("large_read", "the same, and reading them", 1.5),
+    ("large_read", "the same, and reading them", NO_TARGET),
 ];
 
 pub fn run(
@@ -81,10 +81,10 @@ pub fn run(
             on_one_node
         };
         let ratios = theirs.into_iter().flatten().map(|(time, _)| time / ours);
-        let ratio = ratios.reduce(f64::min).map_or(String::new(), |ratio| {
-            digits(ratio) + if ratio < target { " (short)" } else { "" }
-        });
-        let ours = show(ours, Unit::Time);
+        let ratio = ratios
+            .reduce(f64::min)
+            .map_or(String::new(), |ratio| verdict(ratio, target));
+        let (ours, target) = (show(ours, Unit::Time), show_target(target));
         println!("| {label} | {ours} | {shamrock} | {nbx} | {ratio} | {target} |");
     }
     Ok(())

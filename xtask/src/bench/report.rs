@@ -4,6 +4,9 @@ use super::Times;
 use super::contender::Contender;
 use super::suite::{Suite, Unit};
 
+/// Of a row that is there to explain another.
+pub const NO_TARGET: f64 = 0.0;
+
 /// `results` has farside first.
 pub fn print(suite: &Suite, results: &[(&Contender, &Times)], limits: &Times) {
     println!(
@@ -20,17 +23,10 @@ pub fn print(suite: &Suite, results: &[(&Contender, &Times)], limits: &Times) {
                 .iter()
                 .filter_map(|(peer, times)| Some((peer.name, *times.get(&key)?)));
             let (peer, ratio) = match peers.min_by(|a, b| a.1.total_cmp(&b.1)) {
-                Some((name, theirs)) => {
-                    let verdict = if theirs / ours < row.target {
-                        " (short)"
-                    } else {
-                        ""
-                    };
-                    (
-                        format!("{} ({name})", show(theirs, row.unit)),
-                        format!("{}{verdict}", digits(theirs / ours)),
-                    )
-                }
+                Some((name, theirs)) => (
+                    format!("{} ({name})", show(theirs, row.unit)),
+                    verdict(theirs / ours, row.target),
+                ),
                 None => ("not measured".to_owned(), String::new()),
             };
             let limit = row
@@ -41,9 +37,20 @@ pub fn print(suite: &Suite, results: &[(&Contender, &Times)], limits: &Times) {
                 "| {} | {} | {peer} | {limit} | {ratio} | {} |",
                 row.label,
                 show(ours, row.unit),
-                row.target
+                show_target(row.target)
             );
         }
+    }
+}
+
+pub fn verdict(ratio: f64, target: f64) -> String {
+    digits(ratio) + if ratio < target { " (short)" } else { "" }
+}
+
+pub fn show_target(target: f64) -> String {
+    match target == NO_TARGET {
+        true => String::new(),
+        false => target.to_string(),
     }
 }
 

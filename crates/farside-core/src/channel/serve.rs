@@ -8,6 +8,11 @@ use crate::Strides;
 use crate::exposure::Update;
 use crate::rma::copy;
 
+/// Records apply one after another, so their cache misses overlap only if they are asked for this
+/// many records early. A short frame is more likely to be waited for.
+const LOOK_AHEAD: usize = 12;
+const SHORT_FRAME: usize = 256;
+
 /// A frame that bears the job's token and cannot be applied. Its sender would wait for ever, so
 /// this ends the job.
 #[derive(Debug)]
@@ -40,7 +45,14 @@ impl Switchboard {
     }
 
     fn apply_all(&mut self, source: usize, mut records: &[u8]) -> Option<()> {
+        let mut ahead = if records.len() > SHORT_FRAME {
+            records
+        } else {
+            &[]
+        };
+        (0..LOOK_AHEAD).for_each(|_| self.prefetch_next(&mut ahead));
         while !records.is_empty() {
+            self.prefetch_next(&mut ahead);
             let (record, data) = Record::decode(&mut records)?;
             self.apply(source, record, data)
                 .or_else(|| self.refuse(source, record))?;
@@ -48,6 +60,28 @@ impl Switchboard {
             std::sync::atomic::fence(std::sync::atomic::Ordering::Release);
         }
         Some(())
+    }
+
+    /// Takes a record off `records`, and asks for the cache line that it will need.
+    #[inline(always)]
+    fn prefetch_next(&self, records: &mut &[u8]) {
+        let (region, offset, writes) = match Record::decode(records) {
+            Some((Record::Get { region, offset, .. }, _)) => (region, offset, false),
+            Some((
+                Record::Put { region, offset }
+                | Record::Atomic { region, offset, .. }
+                | Record::Update { region, offset, .. },
+                _,
+            )) => (region, offset, true),
+            _ => return,
+        };
+        if let Some(region) = self.exposed.get(region) {
+            let line = region.memory.start.wrapping_add(offset) as *mut u8;
+            match writes {
+                true => copy::prefetch_for_writing(line),
+                false => copy::prefetch(line),
+            }
+        }
     }
 
     #[inline(always)]

@@ -68,7 +68,19 @@ pub unsafe fn bytes(dest: *mut u8, source: *const u8, len: usize) {
     }
 }
 
-/// Asks for the cache line at `address`, which need not be mapped, ahead of a store.
+/// Asks for the cache line at `address`, which need not be mapped, ahead of a load.
+#[inline(always)]
+pub(crate) fn prefetch(address: *const u8) {
+    // SAFETY: a prefetch neither faults nor changes memory.
+    unsafe {
+        #[cfg(target_arch = "x86_64")]
+        asm!("prefetcht0 [{}]", in(reg) address, options(nostack, preserves_flags, readonly));
+        #[cfg(target_arch = "aarch64")]
+        asm!("prfm pldl1keep, [{}]", in(reg) address, options(nostack, preserves_flags, readonly));
+    }
+}
+
+/// As [`prefetch`], ahead of a store.
 #[inline(always)]
 pub(crate) fn prefetch_for_writing(address: *mut u8) {
     // SAFETY: a prefetch neither faults nor changes memory.
@@ -194,6 +206,9 @@ mod arch {
         unsafe {
             memmove(dest, source, head);
             asm!(
+                // Each page begins the walk of the page tables for a later one.
+                "3:",
+                "prefetcht0 [{from} + 16384]",
                 "2:",
                 // The processor's own prefetcher stops at each page's end.
                 "prefetcht0 [{from} + 2048]",
@@ -208,7 +223,11 @@ mod arch {
                 "add {from}, 64",
                 "add {to}, 64",
                 "sub {left}, 64",
+                "jz 4f",
+                "test {left}, 4095",
                 "jnz 2b",
+                "jmp 3b",
+                "4:",
                 "sfence",
                 from = inout(reg) source.add(head) => _,
                 to = inout(reg) dest.add(head) => _,

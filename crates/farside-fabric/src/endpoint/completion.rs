@@ -14,6 +14,8 @@ impl Endpoint {
     ///
     /// Returns how many operations finished, sends included. Serving a peer's RMA is not counted.
     pub fn poll(&mut self, on_event: &mut dyn FnMut(Event<'_>)) -> Result<usize, Error> {
+        // Only now, so that the answer to what the last call brought did not wait for it.
+        self.post_receives()?;
         let queue = self.objects.queue.raw();
         let mut entries =
             [const { MaybeUninit::<fi_cq_msg_entry>::uninit() }; COMPLETIONS_PER_POLL];
@@ -33,7 +35,6 @@ impl Endpoint {
                 code as usize
             }
         };
-        self.post_receives()?;
         Ok(finished)
     }
 
