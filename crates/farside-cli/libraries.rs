@@ -33,11 +33,19 @@ pub const LIBRARIES: &[Library] = &[
         major: 1,
         aliases: &[],
     },
+    Library {
+        package: "farside-photon",
+        directory: "lib",
+        name: "photon",
+        major: 1,
+        aliases: &[],
+    },
 ];
 
 /// Each directory of headers in the source, and where it is installed.
-pub const HEADERS: [(&str, &str); 2] = [
+pub const HEADERS: [(&str, &str); 3] = [
     ("include", "include"),
+    ("crates/farside-photon/include", "include"),
     ("crates/farside-mpi/include", "lib/farside/mpi/include"),
 ];
 

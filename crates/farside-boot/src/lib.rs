@@ -24,6 +24,7 @@ pub mod stuck;
 pub mod sys;
 
 pub use error::{Error, ErrorKind, name_pes};
+pub use foreign::{addresses_by_interface, mpi_is_running, mpi_symbol};
 pub use node::Node;
 pub use secret::Secret;
 pub use session::{Session, announce_failure, join};

@@ -280,6 +280,7 @@ fn open_endpoint(job: &Job, settings: &Settings) -> Result<Endpoint> {
         library: settings.libfabric.clone(),
         provider: settings.provider.clone(),
         interface: settings.interface.clone(),
+        port: settings.port,
         local_ip: job.session.local_ip(),
         strict: settings.strict_registration,
     })?)

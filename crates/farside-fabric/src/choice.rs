@@ -94,6 +94,9 @@ pub(crate) fn select(library: Library, config: &Config) -> Result<(Choice, Info)
             .find(same)
             .unwrap_or(info);
     }
+    if config.port.is_some_and(|port| !info.set_port(port)) {
+        return Err(Error::new(format!("provider {provider:?} has no ports")));
+    }
     let (library, version) = (library.path(), library.version());
     Ok((
         Choice {

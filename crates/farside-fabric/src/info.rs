@@ -116,6 +116,22 @@ impl Info {
         }
     }
 
+    /// False if the provider does not use IP addresses.
+    pub fn set_port(&mut self, port: u16) -> bool {
+        let has_ports = self.ip().is_some();
+        if has_ports {
+            // SAFETY: the address is ours, and both families have the port after two bytes.
+            unsafe {
+                (*self.raw)
+                    .src_addr
+                    .add(2)
+                    .cast::<[u8; 2]>()
+                    .write(port.to_be_bytes())
+            };
+        }
+        has_ports
+    }
+
     /// The structure to open a fabric, domain and endpoint with.
     pub fn for_opening(&mut self) -> *mut fi_info {
         // We asked for delivery completion to learn who has it. As the default, it would make

@@ -40,6 +40,8 @@ pub struct Config {
     /// For IP providers with no `interface`: use the interface that has this address.
     /// A loopback address means that all nodes are on this machine, and keeps traffic there.
     pub local_ip: Option<IpAddr>,
+    /// For IP providers: the port to listen on. By default the system picks one.
+    pub port: Option<u16>,
     /// For tests: use the strictest modes that the provider accepts, and small limits.
     pub strict: bool,
 }

@@ -26,6 +26,7 @@
 //! | index one array across all PEs | [`global`] |
 //! | open a buffer of your own to peers | [`window`] |
 //! | send blocks to PEs that do not expect them | [`exchange`] |
+//! | stream messages with no barrier, or await them | [`inbox`] |
 //! | start with no launcher | [`meet`] |
 //! | reduce, broadcast and gather | [`Team`], [`op`] |
 //!
@@ -49,6 +50,7 @@ mod context;
 mod error;
 pub mod exchange;
 pub mod global;
+pub mod inbox;
 mod locks;
 pub mod meet;
 pub mod op;

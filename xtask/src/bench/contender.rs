@@ -59,23 +59,34 @@ impl Contender {
     }
 
     pub fn offers(&self, interface: Interface) -> bool {
-        interface == Interface::Mpi || self.kind != Kind::Mpich
+        interface != Interface::Shmem || self.kind != Kind::Mpich
     }
 
     /// Builds the launch's program in `directory`, and returns the command that runs it.
     pub fn prepare(&self, suite: &Suite, launch: &Launch, directory: &Path) -> Result<Command> {
         let program = directory.join(format!("{}-{:?}", launch.source, self.kind));
+        let is_photon = suite.interface == Interface::MpiForPhoton && self.is_farside();
         let (compiler, launcher) = match (suite.interface, self.kind) {
-            (Interface::Shmem, _) => ("bin/oshcc", "bin/oshrun"),
-            (Interface::Mpi, Kind::Farside) => ("lib/farside/mpi/bin/mpicc", "bin/oshrun"),
+            (Interface::Shmem, _) | (Interface::MpiForPhoton, Kind::Farside) => {
+                ("bin/oshcc", "bin/oshrun")
+            }
+            (_, Kind::Farside) => ("lib/farside/mpi/bin/mpicc", "bin/oshrun"),
             // The plain names may lead to another of the system's MPIs.
-            (Interface::Mpi, Kind::OpenMpi4) => ("bin/mpicc.openmpi", "bin/mpiexec.openmpi"),
-            (Interface::Mpi, _) => ("bin/mpicc", "bin/mpiexec"),
+            (_, Kind::OpenMpi4) => ("bin/mpicc.openmpi", "bin/mpiexec.openmpi"),
+            _ => ("bin/mpicc", "bin/mpiexec"),
         };
         let mut compiler = Command::new(self.prefix.join(compiler));
         compiler.envs([("OMPI_CC", "cc"), ("OSHMEM_CC", "cc"), ("MPICH_CC", "cc")]);
         if self.kind == Kind::Mpich {
             compiler.arg(format!("-Wl,-rpath,{}/lib", self.prefix.display()));
+        }
+        if is_photon {
+            compiler.args([
+                "-DPHOTON",
+                "-Wl,--no-as-needed",
+                "-lphoton",
+                "-Wl,--as-needed",
+            ]);
         }
         compile(compiler, launch.source, &program)?;
         self.check_linkage(&program, suite.interface)?;
@@ -84,7 +95,7 @@ impl Contender {
         command.args(["-n", &launch.pes.to_string()]);
         let (variables, arguments) = match suite.interface {
             Interface::Shmem => self.settings(suite.transport),
-            Interface::Mpi => self.mpi_settings(suite.transport),
+            Interface::Mpi | Interface::MpiForPhoton => self.mpi_settings(suite.transport),
         };
         command
             .envs(variables.iter().copied())
@@ -166,6 +177,7 @@ impl Contender {
         let names: &[&str] = match interface {
             Interface::Shmem => &["shmem.so"],
             Interface::Mpi => &["libmpi.so", "libmpi_abi.so"],
+            Interface::MpiForPhoton => &["libmpi.so", "libphoton.so"],
         };
         let listing =
             String::from_utf8_lossy(&output(Command::new("ldd").arg(program))?).into_owned();

@@ -3,6 +3,7 @@
 mod contender;
 mod exchange;
 mod overlap;
+mod photon;
 mod programs;
 mod report;
 mod rust;
@@ -27,6 +28,8 @@ const SUITES: &[Suite] = &[
     shmem::TCP,
     windows::ONE_NODE,
     windows::TCP,
+    photon::ONE_NODE,
+    photon::TCP,
     programs::ONE_NODE,
     programs::TCP,
 ];

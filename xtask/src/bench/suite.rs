@@ -16,6 +16,8 @@ pub struct Suite {
 pub enum Interface {
     Shmem,
     Mpi,
+    /// MPI, against Photon on farside: the program has both forms.
+    MpiForPhoton,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

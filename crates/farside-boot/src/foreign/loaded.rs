@@ -34,6 +34,11 @@ pub fn mpi() -> Mpi {
     }
 }
 
+/// Whether an MPI in this process is between its init and its finalize.
+pub fn mpi_is_running() -> bool {
+    mpi() == Mpi::Started
+}
+
 /// The version of PMI that the site's MPI speaks. A socket carries only one, so we speak it too.
 pub fn pmi_version() -> Version {
     let mpich_setting = std::env::var("MPIR_CVAR_PMI_VERSION").ok();
@@ -89,8 +94,8 @@ pub fn ancestors() -> impl Iterator<Item = String> {
     std::iter::successors(Some("self".to_owned()), parent).skip(1)
 }
 
-/// Looks also in MPI libraries that were loaded privately, as Python does.
-fn find(symbol: &CStr) -> Option<*mut c_void> {
+/// The address of a symbol, also in MPI libraries that were loaded privately, as Python does.
+pub fn find(symbol: &CStr) -> Option<*mut c_void> {
     // SAFETY: the names end in NUL, and RTLD_NOLOAD runs no code. The handles stay open, so what
     // is found stays loaded.
     unsafe {

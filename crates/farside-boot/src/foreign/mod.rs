@@ -21,10 +21,11 @@ use crate::client::lock;
 use crate::job::{Host, Job};
 use crate::store::{self, Address, Listener};
 use crate::{Error, ErrorKind, Secret, Settings, sys};
-pub(crate) use card::addresses_by_interface;
+pub use card::addresses_by_interface;
 use card::{Card, Network};
 use detect::Start;
 pub(crate) use farewell::{before_announced_exit, before_forced_exit};
+pub use loaded::{find as mpi_symbol, mpi_is_running};
 
 /// Holds what was found, for the process's other farside libraries and for later inits.
 pub(crate) const FOUND: &str = "FARSIDE_JOB_FOUND";

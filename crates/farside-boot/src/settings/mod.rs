@@ -45,6 +45,8 @@ pub struct Settings {
     pub provider: Option<String>,
     /// `FARSIDE_INTERFACE`.
     pub interface: Option<String>,
+    /// The port of this PE's endpoint. Only a program can choose it, since each PE needs its own.
+    pub port: Option<u16>,
     /// `FARSIDE_STRICT_REGISTRATION`.
     pub strict_registration: bool,
     /// `SHMEM_UID_SESSION_ID`.
@@ -282,6 +284,7 @@ impl Default for Settings {
             libfabric: None,
             provider: None,
             interface: None,
+            port: None,
             strict_registration: false,
             id_address: None,
             id_interface: None,

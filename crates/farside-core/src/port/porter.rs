@@ -141,8 +141,10 @@ impl Queues {
             }
             engine.hand_over();
             thread::park_timeout((unused / LATENESS).min(LONGEST_NAP));
-            // The swap acquires the work of every caller who found the thread awake.
-            if !has_work() && porter.is_awake.swap(false, SeqCst) && !has_work() {
+            // The swap acquires the work of every caller who found the thread awake. The nap may
+            // have taken the call to stop.
+            let may_sleep = || !has_work() && !porter.is_stopping.load(SeqCst);
+            if may_sleep() && porter.is_awake.swap(false, SeqCst) && may_sleep() {
                 thread::park();
                 last_use = Instant::now();
             }

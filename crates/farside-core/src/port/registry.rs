@@ -288,14 +288,24 @@ impl Queues {
         let known = known.ok_or_else(|| unregistered(base, len))?;
         known.count -= 1;
         if known.count == 0 {
+            self.withdraw(registered.remove(&(start, end)));
+        }
+        Ok(())
+    }
+
+    /// Ends every registration.
+    pub fn unregister_all(&self) {
+        self.withdraw(std::mem::take(&mut *lock(&self.registry.registered)).into_values());
+    }
+
+    fn withdraw(&self, registrations: impl IntoIterator<Item = Registration>) {
+        for known in registrations {
             if let Some(row) = row_of(self.registry.own_rows(), known.key.region()) {
                 row.id.store(0, Release);
             }
             // A probe may be writing a packed put there.
             self.receiving.iter().for_each(|queue| drop(lock(queue)));
-            registered.remove(&(start, end));
         }
-        Ok(())
     }
 }
 

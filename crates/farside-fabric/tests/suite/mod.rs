@@ -37,6 +37,7 @@ pub fn config(library: Option<PathBuf>, provider: &str, strict: bool) -> Config 
         library,
         provider: Some(provider.into()),
         interface: None,
+        port: None,
         local_ip: Some(Ipv4Addr::LOCALHOST.into()),
         strict,
     }

@@ -6,6 +6,7 @@ mod collectives;
 mod exchange;
 mod failures;
 mod global;
+mod inbox;
 mod launcher;
 mod meet;
 mod misuse;

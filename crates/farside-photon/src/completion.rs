@@ -1,0 +1,161 @@
+//! Put, get and atomics with completion, and the probe.
+
+use std::cell::Cell;
+use std::ffi::c_int;
+
+use farside_core::port::{Event, EventKind, Filter, Ids, OwnedId};
+use farside_core::{Error, ErrorKind};
+
+use crate::call::{Out, Outcome, exports, rank, required, set, source};
+use crate::setup::library;
+use crate::types::{
+    Buffer, Cid, PROBE_EVQ, PROBE_LEDGER, REQ_PWC_NO_LCE, REQ_PWC_NO_RCE, arithmetic,
+};
+
+type Callback = Option<unsafe extern "C" fn(Cid)>;
+
+exports! {
+    fn photon_put_with_completion(
+        proc: c_int,
+        size: usize,
+        lbuf: Option<&Buffer>,
+        rbuf: Option<&Buffer>,
+        local: Cid,
+        remote: Cid,
+        flags: c_int,
+    ) {
+        let (port, ids) = (&library()?.port, ids(local, remote, flags)?);
+        if size == 0 {
+            return Ok(port.notify(rank(proc), ids)?);
+        }
+        let (lbuf, rbuf) = (local_buffer(lbuf)?, required("rbuf", rbuf)?);
+        if !(port.packs(size) && ids.remote.is_some()) {
+            port.registry().check_local(lbuf.address, size, lbuf.key)?;
+        }
+        // SAFETY: the program keeps its buffer until the local completion.
+        Ok(unsafe { port.put(rbuf.on(rank(proc)), lbuf.address, size, ids) }?)
+    }
+
+    fn photon_get_with_completion(
+        proc: c_int,
+        size: usize,
+        lbuf: Option<&Buffer>,
+        rbuf: Option<&Buffer>,
+        local: Cid,
+        remote: Cid,
+        flags: c_int,
+    ) {
+        let (port, ids) = (&library()?.port, ids(local, remote, flags)?);
+        if size == 0 {
+            return Ok(port.notify(rank(proc), ids)?);
+        }
+        let (lbuf, rbuf) = (local_buffer(lbuf)?, required("rbuf", rbuf)?);
+        port.registry().check_local(lbuf.address, size, lbuf.key)?;
+        // SAFETY: the program keeps its buffer until the local completion.
+        Ok(unsafe { port.get(lbuf.address, rbuf.on(rank(proc)), size, ids) }?)
+    }
+
+    fn photon_atomic(
+        proc: c_int,
+        lbuf: Option<&Buffer>,
+        rbuf: Option<&Buffer>,
+        datatype: c_int,
+        op: c_int,
+        local: u64,
+        remote: u64,
+        flags: c_int,
+    ) {
+        let [local, remote] = [local, remote].map(|word| Cid { word, size: 0 });
+        let (port, ids) = (&library()?.port, ids(local, remote, flags)?);
+        let (lbuf, at) = (local_buffer(lbuf)?, required("rbuf", rbuf)?.on(rank(proc)));
+        // SAFETY: the program passes an element of that type.
+        Ok(unsafe { port.update(at, lbuf.address, arithmetic(datatype, op)?, ids) }?)
+    }
+
+    fn photon_probe_completion(
+        proc: c_int,
+        flag: Out<c_int>,
+        remaining: Out<c_int>,
+        id: Out<Cid>,
+        peer: Out<c_int>,
+        callback: Callback,
+        flags: c_int,
+    ) {
+        let flag = required("flag", flag)?.write(0);
+        let Ok(library) = library() else {
+            // A runtime's threads may poll while another starts the library.
+            set(remaining, 0);
+            return Ok(());
+        };
+        let filter = Filter {
+            pe: source(proc),
+            local: flags & PROBE_EVQ != 0,
+            remote: flags & PROBE_LEDGER != 0,
+        };
+        let event = library.port.probe(filter)?;
+        if let Some(remaining) = remaining {
+            let live = library.port.live_requests(filter.pe);
+            remaining.write(live.try_into().unwrap_or(c_int::MAX));
+        }
+        let Some(Event { pe, kind, id: owned }) = event else {
+            set(peer, proc);
+            return Ok(());
+        };
+        set(peer, pe as c_int);
+        set(id, deliver(owned, kind, callback));
+        if kind == EventKind::Refused {
+            return Err(Error::from(ErrorKind::Refused { pe }).into());
+        }
+        *flag = 1;
+        Ok(())
+    }
+}
+
+#[inline(always)]
+fn ids<'a>(local: Cid, remote: Cid, flags: c_int) -> Outcome<Ids<'a>> {
+    // SAFETY: the program passes valid IDs, which the core copies before the call returns.
+    let read = |cid: Cid, flag| (flags & flag == 0).then(|| unsafe { cid.id() }).transpose();
+    Ok(Ids {
+        local: read(local, REQ_PWC_NO_LCE)?,
+        remote: read(remote, REQ_PWC_NO_RCE)?,
+    })
+}
+
+#[inline(always)]
+fn local_buffer(lbuf: Option<&Buffer>) -> Outcome<&Buffer> {
+    let lbuf = required("lbuf", lbuf)?;
+    required("lbuf->addr", (!lbuf.address.is_null()).then_some(lbuf))
+}
+
+/// Runs the callback, and returns the ID in the form that the probe gives.
+#[inline(always)]
+fn deliver(id: OwnedId, kind: EventKind, callback: Callback) -> Cid {
+    thread_local!(static LATEST: Cell<Option<Box<[u8]>>> = const { Cell::new(None) });
+    let call = |cid| {
+        if let Some(callback) = callback.filter(|_| kind != EventKind::Refused) {
+            // SAFETY: the program has given the function, and no lock is held.
+            unsafe { callback(cid) };
+        }
+    };
+    match id {
+        OwnedId::Value(word) => {
+            let (value, bytes) = (Cid { word, size: 0 }, bytemuck::bytes_of(&word));
+            // Photon shows a callback every remote ID as bytes.
+            call(if kind == EventKind::Remote {
+                Cid::of(bytes)
+            } else {
+                value
+            });
+            value
+        }
+        OwnedId::Bytes(bytes) => {
+            let cid = Cid::of(&bytes);
+            call(cid);
+            // In a thread that is ending there is nowhere to keep them.
+            let mut bytes = Some(bytes);
+            let _ = LATEST.try_with(|latest| latest.set(bytes.take()));
+            std::mem::forget(bytes);
+            cid
+        }
+    }
+}

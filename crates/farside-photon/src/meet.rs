@@ -1,0 +1,213 @@
+//! The ways in which the processes find each other: `meta_exch`.
+
+use std::ffi::{CStr, c_int, c_void};
+use std::sync::Arc;
+
+use farside_boot::meet::{Meeting, Route, UniqueId};
+use farside_boot::{job, mpi_symbol};
+use farside_core::{Engines, Runtime, Settings};
+
+use crate::call::{Failure, Outcome, refuse, tell};
+use crate::config::{Allgather, Config, Notices};
+
+const EXCH_TCP: c_int = 0;
+const EXCH_MPI: c_int = 1;
+const EXCH_PMI: c_int = 2;
+const EXCH_XSP: c_int = 4;
+const EXCH_EXTERNAL: c_int = 8;
+
+/// A handle of any MPI. Those that are an `int` travel in the low half of the register.
+type Handle = usize;
+
+pub enum Exchange {
+    Launcher,
+    Callbacks {
+        barrier: unsafe extern "C" fn(*mut c_void) -> c_int,
+        allgather: Allgather,
+        context: *mut c_void,
+    },
+    Mpi {
+        comm: Handle,
+        byte: Handle,
+    },
+}
+
+impl Exchange {
+    pub fn of(config: &Config, notices: &mut Notices) -> Outcome<Self> {
+        let exchange = match config.meta_exch {
+            EXCH_EXTERNAL => {
+                let (Some(barrier), Some(allgather)) = (config.barrier, config.allgather) else {
+                    refuse!("PHOTON_EXCH_EXTERNAL needs both exch.barrier and exch.allgather");
+                };
+                let context = config.comm;
+                return Ok(Self::Callbacks {
+                    barrier,
+                    allgather,
+                    context,
+                });
+            }
+            -1 | EXCH_MPI => Self::of_mpi(config.comm as Handle).unwrap_or(Self::Launcher),
+            EXCH_PMI => Self::Launcher,
+            other => refuse!(
+                "meta_exch is {}, but must be PHOTON_EXCH_MPI, PHOTON_EXCH_PMI or PHOTON_EXCH_EXTERNAL",
+                match other {
+                    EXCH_TCP => "PHOTON_EXCH_TCP (0)".into(),
+                    EXCH_XSP => "PHOTON_EXCH_XSP".into(),
+                    _ => other.to_string(),
+                }
+            ),
+        };
+        if let Self::Launcher = exchange {
+            let no_mpi =
+                "meta_exch asks for MPI, but none is initialized: the launcher serves instead";
+            notices.extend((config.meta_exch == EXCH_MPI).then(|| no_mpi.into()));
+            notices
+                .extend((!config.comm.is_null()).then(|| "comm does not apply without MPI".into()));
+        }
+        if config.barrier.is_some() || config.allgather.is_some() {
+            notices
+                .push("exch.barrier and exch.allgather apply only to PHOTON_EXCH_EXTERNAL".into());
+        }
+        Ok(exchange)
+    }
+
+    /// Joins the job. Collective.
+    pub fn start(&self, config: &Config, settings: Settings) -> Outcome<Arc<Runtime>> {
+        let core = farside_core::Config {
+            library: "photon",
+            settings,
+            symmetric_globals: false,
+        };
+        let Some((rank, size)) = self.place(config)? else {
+            return Ok(Runtime::start(core)?);
+        };
+        // Where the processes are just those of `oshrun`, its nodes and its reports apply.
+        let given = [job::PE, job::PES].map(|name| std::env::var(name).ok()?.parse().ok());
+        let is_as_launched =
+            std::env::var_os(job::JOB).is_some() && given == [rank, size].map(Some);
+        let mut all = vec![0; size];
+        self.allgather(&[is_as_launched.into()], &mut all)
+            .map_err(|cause| Failure::Refused(cause.into()))?;
+        let runtime = if all.contains(&0) {
+            let allgather = |mine: &[u8], all: &mut [u8]| self.allgather(mine, all);
+            let meeting = Meeting {
+                rank,
+                size,
+                route: Route::Id(UniqueId::agree(rank, size, &core.settings, allgather)?),
+                timeout: core.settings.start_timeout,
+                notice: |notice| tell("photon_init", notice),
+            };
+            Runtime::start_by(core, &meeting, Engines::ALL)?
+        } else {
+            Runtime::start(core)?
+        };
+        Ok(runtime)
+    }
+
+    /// Ends init in the caller's barrier, if there is one.
+    pub fn barrier(&self) -> Outcome {
+        if let Self::Callbacks {
+            barrier, context, ..
+        } = *self
+        {
+            // SAFETY: the program has given the function and its argument.
+            let code = unsafe { barrier(context) };
+            if code != 0 {
+                refuse!("exch.barrier returned {code}");
+            }
+        }
+        Ok(())
+    }
+
+    /// The MPI in this process, if it has started. Its family decides what its handles are.
+    fn of_mpi(comm: Handle) -> Option<Self> {
+        let allgather = mpi_symbol(c"PMPI_Allgather").filter(|_| farside_boot::mpi_is_running())?;
+        let open_mpi = [c"ompi_mpi_comm_world", c"ompi_mpi_byte"].map(mpi_symbol);
+        let (world, byte) = match open_mpi {
+            _ if is_in_standard_abi(allgather) => (0x101, 0x247),
+            [Some(world), Some(byte)] => (world as Handle, byte as Handle),
+            _ => (0x4400_0000, 0x4c00_010d),
+        };
+        let comm = if comm == 0 { world } else { comm };
+        Some(Self::Mpi { comm, byte })
+    }
+
+    /// This process's rank and the job's size, unless only the launcher knows.
+    fn place(&self, config: &Config) -> Outcome<Option<(usize, usize)>> {
+        let (rank, size) = match *self {
+            Self::Launcher => return Ok(None),
+            Self::Callbacks { .. } => (config.address, config.nproc),
+            Self::Mpi { comm, .. } => {
+                let ask = |name| {
+                    let mut answer = -1;
+                    // SAFETY: MPI gives both functions this signature.
+                    unsafe {
+                        let query: unsafe extern "C" fn(Handle, *mut c_int) -> c_int =
+                            std::mem::transmute(mpi_symbol(name)?);
+                        (query(comm, &mut answer) == 0).then_some(answer)
+                    }
+                };
+                match (ask(c"PMPI_Comm_rank"), ask(c"PMPI_Comm_size")) {
+                    (Some(rank), Some(size)) => (rank, size),
+                    _ => refuse!("comm is not a communicator of this process's MPI"),
+                }
+            }
+        };
+        if !(0..size).contains(&rank) {
+            refuse!(
+                "address is {rank} and nproc is {size}, but PHOTON_EXCH_EXTERNAL needs a rank below nproc"
+            );
+        }
+        Ok(Some((rank as usize, size as usize)))
+    }
+
+    fn allgather(&self, mine: &[u8], all: &mut [u8]) -> Result<(), String> {
+        type OfMpi = unsafe extern "C" fn(
+            *mut c_void,
+            c_int,
+            Handle,
+            *mut c_void,
+            c_int,
+            Handle,
+            Handle,
+        ) -> c_int;
+        let (mut mine, len) = (mine.to_vec(), mine.len() as c_int);
+        let (mine, all) = (mine.as_mut_ptr().cast(), all.as_mut_ptr().cast());
+        // SAFETY: `all` has room for `len` bytes of each process, and the signatures are MPI's and
+        // Photon's.
+        let (name, code) = unsafe {
+            match *self {
+                Self::Callbacks {
+                    allgather, context, ..
+                } => ("exch.allgather", allgather(context, mine, all, len)),
+                Self::Mpi { comm, byte } => {
+                    let address = mpi_symbol(c"PMPI_Allgather").ok_or("MPI has been unloaded")?;
+                    let allgather: OfMpi = std::mem::transmute(address);
+                    (
+                        "MPI_Allgather",
+                        allgather(mine, len, byte, all, len, byte, comm),
+                    )
+                }
+                Self::Launcher => unreachable!("a launcher's processes need no exchange"),
+            }
+        };
+        match code {
+            0 => Ok(()),
+            _ => Err(format!("{name} returned {code}")),
+        }
+    }
+}
+
+/// The standard gives the library with its ABI a name of its own.
+fn is_in_standard_abi(function: *mut c_void) -> bool {
+    let mut info = std::mem::MaybeUninit::uninit();
+    // SAFETY: `dladdr` fills the structure when it succeeds, with a C string for the file.
+    unsafe {
+        libc::dladdr(function, info.as_mut_ptr()) != 0
+            && CStr::from_ptr(info.assume_init().dli_fname)
+                .to_string_lossy()
+                .rsplit('/')
+                .next()
+                .is_some_and(|name| name.starts_with("libmpi_abi"))
+    }
+}

@@ -1,0 +1,112 @@
+//! The types and constants of `photon.h`.
+
+use std::ffi::c_int;
+
+use farside_core::datatype::{Op, Scalar};
+use farside_core::port::{Advert, Id, ShortKey, Target};
+
+use crate::call::{Outcome, refuse};
+
+pub const OK: c_int = 0;
+pub const ERROR_NOINIT: c_int = 1;
+pub const ERROR: c_int = 2;
+pub const ERROR_RESOURCE: c_int = 4;
+
+pub const REQ_COMPLETED: c_int = 1;
+pub const REQ_PWC_NO_LCE: c_int = 2;
+pub const REQ_PWC_NO_RCE: c_int = 4;
+
+pub const PROBE_EVQ: c_int = 1;
+pub const PROBE_LEDGER: c_int = 2;
+
+pub const ATOMIC_LAST: c_int = 4;
+
+/// `photon_cid`.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Cid {
+    /// The value, or the address of the bytes.
+    pub word: u64,
+    pub size: u32,
+}
+
+impl Cid {
+    pub fn of(bytes: &[u8]) -> Self {
+        Self {
+            word: bytes.as_ptr() as u64,
+            size: bytes.len() as u32,
+        }
+    }
+
+    /// # Safety
+    /// Its bytes, unless they are NULL, are readable for `'a`.
+    #[inline(always)]
+    pub unsafe fn id<'a>(self) -> Outcome<Id<'a>> {
+        Ok(match (self.word, self.size) {
+            (value, 0) => Id::Value(value),
+            (0, size) => refuse!("a completion ID has {size} bytes, but its data is NULL"),
+            // SAFETY: the caller's duty.
+            (address, size) => Id::Bytes(unsafe {
+                std::slice::from_raw_parts(address as *const u8, size as usize)
+            }),
+        })
+    }
+}
+
+/// `struct photon_buffer_t`.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Buffer {
+    pub address: *mut u8,
+    pub size: u64,
+    pub key: ShortKey,
+}
+
+impl Buffer {
+    #[inline(always)]
+    pub fn on(&self, pe: usize) -> Target {
+        let (key, address) = (self.key, self.address as usize);
+        Target { pe, key, address }
+    }
+}
+
+/// `struct photon_status_t`.
+#[repr(C)]
+pub struct Status {
+    source: [u64; 2],
+    request: u64,
+    size: u64,
+    tag: c_int,
+    count: c_int,
+    error: c_int,
+}
+
+impl Status {
+    pub fn of(request: u64, Advert { pe, size, tag }: Advert) -> Self {
+        Self {
+            source: [0, pe as u64],
+            request,
+            size: size as u64,
+            tag,
+            count: 1,
+            error: 0,
+        }
+    }
+}
+
+/// The meaning of a `photon_datatype` and a `photon_atomic_op`.
+pub fn arithmetic(datatype: c_int, op: c_int) -> Outcome<(Scalar, Op)> {
+    use Scalar::*;
+    #[rustfmt::skip]
+    const SCALARS: [Scalar; 14] = [
+        I8, U8, I16, U16, I32, U32, I64, U64, F32, F64, ComplexF32, ComplexF64, LongDouble,
+        ComplexLongDouble,
+    ];
+    let Some(&scalar) = SCALARS.get(datatype as usize) else {
+        refuse!("{datatype} is not a photon_datatype");
+    };
+    match [Op::Min, Op::Max, Op::Sum].get((op as usize).wrapping_sub(1)) {
+        Some(&op) => Ok((scalar, op)),
+        None => refuse!("{op} is not a photon_atomic_op"),
+    }
+}
