@@ -2,6 +2,7 @@
 
 mod calls;
 mod fields;
+mod observed;
 mod starts;
 
 use std::path::PathBuf;

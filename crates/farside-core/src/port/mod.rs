@@ -15,6 +15,7 @@ mod hall;
 mod inbox;
 mod intake;
 mod lane;
+mod observed;
 mod outlet;
 mod porter;
 mod post;
@@ -279,6 +280,7 @@ impl Queues {
     #[inline]
     pub fn idle(&self) {
         let (engine, pace) = (&self.runtime.engine, &self.pace);
+        engine.note_failed_test();
         let empty_probes = pace.empty_probes.load(Relaxed).wrapping_add(1);
         pace.empty_probes.store(empty_probes, Relaxed);
         if pace.posted.load(Relaxed) {

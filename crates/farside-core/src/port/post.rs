@@ -10,6 +10,7 @@ use super::{EventKind, Id, Ids, OwnedId, Queues, Target, place_of};
 use crate::channel::Engine;
 use crate::datatype::{Op, Scalar};
 use crate::exposure::{Place, Update};
+use crate::observe::Flow;
 use crate::sync::lock_ignoring_poison as lock;
 use crate::{Error, Result, Strides};
 
@@ -25,10 +26,13 @@ impl Queues {
     #[inline]
     pub fn notify(&self, pe: usize, ids: Ids<'_>) -> Result<()> {
         self.check(pe, &ids)?;
-        match ids.remote {
-            // SAFETY: the entry is the ID alone.
-            Some(_) => unsafe { self.send(pe, entry_of(&ids), ids.local) },
-            None => Ok(()),
+        if ids.remote.is_none() {
+            return Ok(());
+        }
+        // SAFETY: there are no bytes, and the entry is the ID alone.
+        unsafe {
+            let send = || self.send(pe, entry_of(&ids), ids.local);
+            self.observed(pe, (std::ptr::null(), 0), Flow::Out, &ids, send)
         }
     }
 
@@ -46,6 +50,28 @@ impl Queues {
     ) -> Result<()> {
         self.check(to.pe, &ids)?;
         let offset = self.registry.offset_of(to, len)?;
+        // SAFETY: the caller's duty.
+        unsafe {
+            self.observed(
+                to.pe,
+                (source, len),
+                Flow::Out,
+                &ids,
+                #[inline(always)]
+                || self.put_at(to, offset, source, len, ids),
+            )
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn put_at(
+        &self,
+        to: Target,
+        offset: usize,
+        source: *const u8,
+        len: usize,
+        ids: Ids<'_>,
+    ) -> Result<()> {
         let mut entry = entry_of(&ids);
         let fits_record = || HEAD + entry.head.body_len() + len <= Engine::LONGEST_ENTRY;
         let kind = match ids.remote {
@@ -78,9 +104,12 @@ impl Queues {
         self.check(from.pe, &ids)?;
         let offset = self.registry.offset_of(from, len)?;
         // SAFETY: the caller's duty.
-        self.operate(from, offset, len, ids, |place, engine| unsafe {
-            place.get(engine, dest, Strides::contiguous(len))
-        })
+        unsafe {
+            let start =
+                |place: Place<'_>, engine: &_| place.get(engine, dest, Strides::contiguous(len));
+            let post = || self.operate(from, offset, len, ids, start);
+            self.observed(from.pe, (dest, len), Flow::In, &ids, post)
+        }
     }
 
     /// Folds one element into the target, atomically with every other update of its registration.
@@ -99,9 +128,13 @@ impl Queues {
         let offset = self.registry.offset_of(at, len)?;
         let result = std::ptr::null_mut();
         // SAFETY: the caller's duty.
-        self.operate(at, offset, len, ids, |place, engine| unsafe {
-            place.update(engine, update, Strides::contiguous(len), operand, result)
-        })
+        unsafe {
+            let start = |place: Place<'_>, engine: &_| {
+                place.update(engine, update, Strides::contiguous(len), operand, result)
+            };
+            let post = || self.operate(at, offset, len, ids, start);
+            self.observed(at.pe, (operand, len), Flow::Out, &ids, post)
+        }
     }
 
     /// Adds a local event for work that was done elsewhere.

@@ -57,6 +57,15 @@ impl Queues {
     /// As [`Self::probe`], for a caller that makes the network's progress.
     #[inline(always)]
     pub(super) fn take(&self, filter: Filter) -> Result<Option<Event>> {
+        let event = self.next_event(filter)?;
+        if let Some(event) = event.as_ref().filter(|_| self.runtime.is_observed()) {
+            self.observe_event(event);
+        }
+        Ok(event)
+    }
+
+    #[inline(always)]
+    fn next_event(&self, filter: Filter) -> Result<Option<Event>> {
         if self.refuser.load(Relaxed) != 0
             && let Some(pe) = self.refuser.swap(0, Relaxed).checked_sub(1)
         {

@@ -10,10 +10,11 @@ use crate::settings::Check;
 const HELPER: &CStr = c"farside-helper";
 pub(super) const JUDGE: &str = "farside-judge";
 /// Threads that only ever answer others.
-const SERVANTS: [&str; 6] = [
+const SERVANTS: [&str; 7] = [
     JUDGE,
     "farside-helper",
     "farside-pmi",
+    "farside-porter",
     "farside-serve",
     "farside-store",
     "farside-watch",
