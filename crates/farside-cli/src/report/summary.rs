@@ -177,7 +177,7 @@ impl Summary {
         let usual = median.1.totals.waiting;
         let slow = self.pes.iter().filter(|(_, pe)| {
             let lead = usual.saturating_sub(pe.totals.waiting);
-            lead > self.elapsed() / 10 && lead > usual / 2 && !pe.is_cut_short
+            lead > self.elapsed() / 10 && lead > usual / 3 && !pe.is_cut_short
         });
         match slow.map(|(&number, _)| number).collect::<Vec<_>>() {
             slow if slow.is_empty() => range,

@@ -36,6 +36,10 @@ pub fn render(summary: &Summary) -> String {
         traffic = traffic(summary),
         imbalance = escape(&summary.imbalance()),
         waiting = waiting(summary),
+        pes_shown = match summary.pes.len() > PES {
+            true => "The PEs that waited least and most",
+            false => "Each PE",
+        },
         pes = table(&tables::pes(summary, PES), &[]),
         sizes = sizes(summary),
         sites = sites(summary),
@@ -90,13 +94,14 @@ fn waiting(summary: &Summary) -> String {
                 time(all)
             ),
         };
+        let figure = format!("{:.0}%", share(waiting, all));
         let [waiting, in_calls, all] =
             [waiting, in_calls, all].map(|t| share(t, summary.elapsed()));
         Column {
             label: ranks.start.to_string(),
             tip: format!("{}\n{tip}", name_pes(ranks)),
             bars: vec![("own", all), ("calls", in_calls), ("wait", waiting)],
-            figure: format!("{waiting:.0}%"),
+            figure: (figure, in_calls),
         }
     };
     let scale = [summary.elapsed(), summary.elapsed() / 2].map(time);
@@ -112,9 +117,10 @@ fn sizes(summary: &Summary) -> String {
         label: bytes(least),
         tip: format!("From {}\n{}", bytes(least), plural(transfers, "transfer")),
         bars: vec![("size", share(transfers, most))],
-        figure: Some(count(transfers))
-            .filter(|_| transfers > 0)
-            .unwrap_or_default(),
+        figure: match transfers {
+            0 => Default::default(),
+            _ => (count(transfers), share(transfers, most)),
+        },
     };
     chart(
         classes.iter().map(column).collect(),
@@ -143,8 +149,8 @@ struct Column {
     tip: String,
     /// The class and the height of each, from the back to the front.
     bars: Vec<(&'static str, f64)>,
-    /// It stands on the bar in front, if there is room.
-    figure: String,
+    /// It stands at this height, if there is room.
+    figure: (String, f64),
 }
 
 /// `scale` names the top of the chart and its middle.
@@ -160,8 +166,9 @@ fn chart(columns: Vec<Column>, [top, middle]: [String; 2]) -> String {
         for (class, height) in column.bars.iter().filter(|(_, height)| *height > 0.0) {
             let _ = write!(html, "<i class={class} style='height:{height:.2}%'></i>");
         }
-        if let (Some((_, height)), false) = (column.bars.last(), is_dense) {
-            let _ = write!(html, "<b style='bottom:{height:.2}%'>{}</b>", column.figure);
+        if !is_dense {
+            let (figure, height) = &column.figure;
+            let _ = write!(html, "<b style='bottom:{height:.2}%'>{figure}</b>");
         }
         if !is_dense || index % step == 0 {
             let _ = write!(html, "<span>{}</span>", column.label);

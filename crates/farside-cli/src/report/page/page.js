@@ -18,7 +18,7 @@ const MEASURES = {
   transfers: { of: (cell) => cell.transfers, words: count },
   waiting: { of: (cell) => cell.waiting, words: time },
 };
-const RAMP = [[198, 226, 196], [104, 188, 190], [50, 122, 180], [24, 42, 104]];
+const RAMP = [[166, 214, 160], [84, 178, 180], [50, 122, 180], [24, 42, 104]];
 // The room that the map's labels take, to its left and above it.
 const MARGIN = 46;
 
@@ -59,7 +59,7 @@ class HeatMap {
     pen.font = "12px system-ui, sans-serif";
     pen.textAlign = "center";
     pen.textBaseline = "middle";
-    for (let index = 0; index < this.bins ** 2; index++) this.fill(pen, index, "#f1f3f6");
+    for (let index = 0; index < this.bins ** 2; index++) this.fill(pen, index, "#f5f6f8");
     for (const [index, value] of values) {
       const [x, y] = this.fill(pen, index, colour(level(value)));
       if (pen.measureText(measure.words(most)).width * 1.2 < this.pitch && this.bins <= 8) {
