@@ -72,6 +72,10 @@ int main(int argc, char **argv)
 
     if (!strcmp(how, "compute") && me == last)
         compute(1000);
+    if (!strcmp(how, "return") && me == last)
+        return 0;
+    if (!strcmp(how, "return"))
+        await_flag(NULL);
     if (!strcmp(how, "flag") && me == last)
         await_flag(NULL);
     if (!strcmp(how, "poll") && me == last)

@@ -127,6 +127,13 @@ fn waits_in_two_libraries_of_one_program_are_both_seen() {
 }
 
 #[test]
+fn a_pe_that_has_returned_from_main_too_early_is_seen_to_finalize() {
+    let flag = format!("PE 0 in {}", call("shmem_long_wait_until", STUCK, "flag"));
+    let expected = [&flag, "PE 1 in libshmem's finalize at exit"];
+    await_answer(&mut start(&stuck("return")), &expected);
+}
+
+#[test]
 fn a_wrapper_that_never_starts_its_pe_is_found_out() {
     let script = r#"[ "$FARSIDE_PE" = 1 ] && exec sleep 100; "$1" flag; exit"#;
     let job = Job::script(script).arg(farside_tests::compile(STUCK));

@@ -144,12 +144,18 @@ fn find_rust_call(
                     let line = frame.line.map(|line| line.to_string());
                     return (call, line.or_else(|| Some(symbols.describe(&code))));
                 }
-                (Owner::Farside, Some(name)) if !name.contains("{closure") => call = shorten(&name),
+                (Owner::Farside, Some(name)) if says_something(&name) => call = shorten(&name),
                 _ => {}
             }
         }
     }
     (call, None)
+}
+
+/// Every wait passes through the engine.
+fn says_something(function: &str) -> bool {
+    let common = ["{closure", "::Engine", "::stuck::"];
+    !common.iter().any(|part| function.contains(part))
 }
 
 #[derive(Debug, PartialEq)]
@@ -172,6 +178,8 @@ fn owner(frame: &Frame) -> Owner {
             .any(|path| file.contains(&format!("/{path}")))
     };
     match krate {
+        // With no debug information, the program's closure hides in the function that runs it.
+        _ if file.is_empty() && function.starts_with("farside::start::") => Owner::Program,
         _ if file.starts_with("/rustc/") => Owner::Rust,
         Some("core" | "alloc" | "std") => Owner::Rust,
         Some("farside" | "farside_core") => Owner::Farside,
@@ -238,6 +246,35 @@ mod tests {
         let text = describe(&pes);
         assert_eq!(text.lines().count(), MOST_LINES + 1);
         assert!(text.ends_with("  PE 99 is computing\n  PEs 39-98 in other calls"));
+    }
+
+    #[test]
+    fn a_frame_belongs_to_the_program_unless_its_name_or_file_says_otherwise() {
+        for (function, file, expected) in [
+            ("farside::team::Team::barrier", "", Owner::Farside),
+            ("barrier", "/git/crates/farside/src/team.rs", Owner::Farside),
+            (
+                "call_once",
+                "/rustc/5980/library/core/src/ops.rs",
+                Owner::Rust,
+            ),
+            ("farside::start::run", "", Owner::Program),
+            (
+                "farside_demo::main",
+                "/farside-demo/src/main.rs",
+                Owner::Program,
+            ),
+        ] {
+            let line = |file: &str| farside_symbols::Line {
+                file: file.into(),
+                line: 1,
+            };
+            let frame = Frame {
+                function: Some(function.into()),
+                line: Some(file).filter(|file| !file.is_empty()).map(line),
+            };
+            assert_eq!(owner(&frame), expected, "{function}");
+        }
     }
 
     #[test]

@@ -51,7 +51,7 @@ impl Lines {
     pub fn name(&mut self, Site { numbers, path, .. }: &Site) -> String {
         let (stamp, offset) = (numbers.stamp, numbers.position);
         if path.as_os_str().is_empty() {
-            return "an unknown place".to_owned();
+            return "-".to_owned();
         }
         if stamp == 0 {
             return printable(&format!("{}:{offset}", path.display()));

@@ -26,6 +26,9 @@ pub(super) fn place() -> Place {
             },
             Site::Unknown => called_from(call.name.to_owned(), 0),
         },
+        None if std::thread::current().name() == Some("farside-collect") => {
+            called_from("a non-blocking collective".to_owned(), 0)
+        }
         None => unwind().unwrap_or_default(),
     }
 }
@@ -60,6 +63,11 @@ fn unwind() -> Option<Place> {
         return Some(frames_at(ours));
     }
     let returns_to = *theirs.first()?;
+    // The loader runs the library's destructor.
+    let caller = Code::at(returns_to).and_then(|code| Some(code.module.file_name()?.to_owned()));
+    if caller.is_some_and(|file| file.as_encoded_bytes().starts_with(b"ld-")) {
+        return Some(called_from(format!("{own}'s finalize at exit"), 0));
+    }
     // A function that ends in a jump has left the stack, but the call to it shows where it is.
     let called = || callee(returns_to).filter(|&function| same_module(here, function));
     let call = exported_name(ours.last()? - 1).or_else(|| exported_name(called()?));
