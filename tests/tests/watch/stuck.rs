@@ -13,6 +13,8 @@ fn barrier() -> String {
 
 /// Starts a job with all its output in one stream.
 fn start(job: &Job) -> Running {
+    // Some of these jobs are deadlocked, which a check would end.
+    let job = job.clone().options(["--check=off"]);
     Running::start(&mut job.command_under(["sh", "-c", r#"exec "$@" 2>&1"#, "sh"]))
 }
 

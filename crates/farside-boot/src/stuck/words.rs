@@ -138,7 +138,12 @@ fn find_rust_call(
 ) -> (String, Option<String>) {
     let mut call = "the library".to_owned();
     for code in codes {
-        for frame in symbols.frames(&code) {
+        let mut frames = symbols.frames(&code);
+        // Line tables give a function's bare name, and the symbol table its path.
+        if let Some((outermost, path)) = frames.last_mut().zip(symbols.function(&code)) {
+            outermost.function = Some(path);
+        }
+        for frame in frames {
             match (owner(&frame), frame.function) {
                 (Owner::Program, _) => {
                     let line = frame.line.map(|line| line.to_string());
@@ -155,7 +160,15 @@ fn find_rust_call(
 /// Every wait passes through the engine.
 fn says_something(function: &str) -> bool {
     let common = ["{closure", "::Engine", "::stuck::"];
+    let function = without_arguments(function);
     !common.iter().any(|part| function.contains(part))
+}
+
+/// A bare name is followed by its generic arguments, which are full of other paths.
+fn without_arguments(function: &str) -> &str {
+    let bare = function.split_once('<').map(|(name, _)| name);
+    bare.filter(|name| !name.is_empty() && !name.contains("::"))
+        .unwrap_or(function)
 }
 
 #[derive(Debug, PartialEq)]
@@ -190,7 +203,7 @@ fn owner(frame: &Frame) -> Owner {
 
 /// `farside::team::Team<T>::barrier` becomes `Team::barrier`.
 fn shorten(path: &str) -> String {
-    let parts: Vec<&str> = path.split("::").collect();
+    let parts: Vec<&str> = without_arguments(path).split("::").collect();
     let name = |part: &str| {
         let mut words = part.split(|c: char| !c.is_alphanumeric() && c != '_');
         words.next().unwrap_or_default().to_owned()
@@ -290,7 +303,7 @@ mod tests {
                 "farside::team::<impl farside::world::World>::sync",
                 "World::sync",
             ),
-            ("wait_until<u64>", "wait_until"),
+            ("wait_until<u64, app::main::{closure_env#0}>", "wait_until"),
         ] {
             assert_eq!(shorten(path), name);
         }

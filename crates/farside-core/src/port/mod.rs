@@ -298,7 +298,6 @@ impl Queues {
             false => PROBES_BEFORE_YIELD,
         };
         if engine.crowded || empty_probes.is_multiple_of(patience) {
-            engine.note_failed_test();
             std::thread::yield_now();
         }
     }

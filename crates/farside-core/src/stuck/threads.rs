@@ -9,12 +9,11 @@ use crate::settings::Check;
 /// The name that threads inherit if libfabric or PMIx starts them for us.
 const HELPER: &CStr = c"farside-helper";
 pub(super) const JUDGE: &str = "farside-judge";
-/// Threads that only ever answer others.
-const SERVANTS: [&str; 7] = [
+/// Threads that only ever answer others. Those with queues of their own are not among them.
+const SERVANTS: [&str; 6] = [
     JUDGE,
     "farside-helper",
     "farside-pmi",
-    "farside-porter",
     "farside-serve",
     "farside-store",
     "farside-watch",

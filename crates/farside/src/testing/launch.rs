@@ -172,8 +172,15 @@ impl Drop for Pe {
 fn arguments() -> Vec<OsString> {
     match std::thread::current().name() {
         Some("main") | None => std::env::args_os().skip(1).collect(),
-        Some(test) => ["--exact", "--include-ignored", "--nocapture", test]
-            .map(OsString::from)
-            .into(),
+        // With more threads the harness waits with a time limit, which would hide a deadlock.
+        Some(test) => [
+            "--exact",
+            "--include-ignored",
+            "--nocapture",
+            "--test-threads=1",
+            test,
+        ]
+        .map(OsString::from)
+        .into(),
     }
 }

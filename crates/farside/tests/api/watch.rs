@@ -1,4 +1,4 @@
-//! Jobs that are stuck, and profiles.
+//! Jobs that are stuck.
 
 use std::time::Duration;
 
@@ -18,14 +18,19 @@ fn deadlock(world: &World) -> Outcome {
 
 #[test]
 fn a_job_that_passes_its_deadline_says_where_its_pes_wait() {
-    let job = Job::new(3).deadline(Duration::from_secs(4));
+    let job = Job::new(3)
+        .env("FARSIDE_CHECK", "off")
+        .deadline(Duration::from_secs(4));
     let line = format!("\n  PEs 1-2 in Team::barrier at watch.rs:{BARRIER}, for ");
     job.run_failing(&line, deadlock);
 }
 
 #[test]
 fn a_checked_job_ends_on_a_deadlock() {
-    let job = Job::new(3).nodes(2).env("FARSIDE_CHECK", "1");
+    let job = Job::new(3)
+        .nodes(2)
+        .env("FARSIDE_CHECK", "1")
+        .deadline(Duration::from_secs(50));
     let line = format!(
         "\n  PEs 1-2 in Team::barrier at {}:{BARRIER}, for ",
         file!()
