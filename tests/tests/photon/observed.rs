@@ -42,7 +42,7 @@ fn a_profile_has_each_calls_site_and_bytes() {
         .success();
     let outcome = run(command(bin("farside")).arg("report").arg(directory.path()));
     let is_puts =
-        |line: &str| line.contains("photon_put_with_completion") && line.contains(" 10.0 KiB");
+        |line: &str| line.contains("photon_put_with_completion") && line.contains(" 10 KiB");
     assert!(outcome.success().lines().any(is_puts), "{outcome}");
     let page = std::fs::read_to_string(directory.path().join("report.html")).unwrap();
     assert!(page.contains(&marked_line("photon/observed.c", "put")));

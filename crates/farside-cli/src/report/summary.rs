@@ -13,6 +13,8 @@ use super::units::{self, plural, printable};
 
 /// Charts have at most this many rows or columns. Beyond it, neighbouring PEs share one.
 const MOST_BINS: usize = 256;
+/// PEs differ by this many nanoseconds through the scheduler alone.
+const NOISE: u64 = 20_000_000;
 const BUSIEST_PAIRS: usize = 8;
 
 #[derive(Default)]
@@ -177,7 +179,7 @@ impl Summary {
         let usual = median.1.totals.waiting;
         let slow = self.pes.iter().filter(|(_, pe)| {
             let lead = usual.saturating_sub(pe.totals.waiting);
-            lead > self.elapsed() / 10 && lead > usual / 3 && !pe.is_cut_short
+            lead > NOISE.max(self.elapsed() / 10) && lead > usual / 3 && !pe.is_cut_short
         });
         match slow.map(|(&number, _)| number).collect::<Vec<_>>() {
             slow if slow.is_empty() => range,
