@@ -58,6 +58,14 @@ fn each_example_runs_from_a_git_dependency_alone_on_one_node_and_on_two() {
         }
     }
 
+    let sort = Job::new(built.join("debug/bucket_sort")).options(["--profile"]);
+    finish(&mut sort.options([path("profile")]).command());
+    finish(command(bin("farside")).arg("report").arg(path("profile")));
+    let page = fs::read_to_string(path("profile/report.html")).unwrap();
+    let puts = page.lines().find(|row| row.contains(">Scope::put<"));
+    let has_all = |row: &str| row.contains(">src/bin/bucket_sort.rs:") && row.contains(">781 KiB<");
+    assert!(puts.is_some_and(has_all), "{puts:?}");
+
     let runner = format!(
         "[target.'cfg(unix)']\nrunner = [{:?}, \"run\", \"-n\", \"3\"]\n",
         bin("farside")
