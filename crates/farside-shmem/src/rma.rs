@@ -25,7 +25,7 @@ pub unsafe fn g<T: Copy>(call: Call, ctx: ContextHandle, source: *const T, pe: c
 }
 
 macro_rules! contiguous {
-    ($($operation:ident: $local:ident is local, $remote:ident is remote;)*) => {$(
+    ($($operation:ident: $local:ident is local, $remote:ident is remote, by $copy:ident;)*) => {$(
         #[inline(always)]
         pub unsafe fn $operation<T>(call: Call, ctx: ContextHandle, dest: *mut T, source: *const T, count: usize, pe: c_int) {
             /// One copy serves every type. The order of the parameters makes the way here a jump.
@@ -46,7 +46,7 @@ macro_rules! contiguous {
             {
                 buffers.$remote = mapped.cast::<u8>();
                 // SAFETY: the entries' contract, and a direct pointer is mapped for the element.
-                return unsafe { copy::bytes(buffers.dest, buffers.source, size_of::<T>()) };
+                return unsafe { copy::$copy(buffers.dest, buffers.source, size_of::<T>()) };
             }
             // SAFETY: the entries' contract.
             unsafe { untyped(dest.cast(), source.cast(), call.bytes(count, size_of::<T>()), pe, call) }
@@ -55,10 +55,10 @@ macro_rules! contiguous {
 }
 
 contiguous! {
-    put: source is local, dest is remote;
-    put_nbi: source is local, dest is remote;
-    get: dest is local, source is remote;
-    get_nbi: dest is local, source is remote;
+    put: source is local, dest is remote, by bytes;
+    put_nbi: source is local, dest is remote, by bytes;
+    get: dest is local, source is remote, by get;
+    get_nbi: dest is local, source is remote, by bytes;
 }
 
 #[inline(always)]

@@ -5,22 +5,21 @@
 //! crosses between the cores in one trip.
 #![allow(unsafe_code)]
 
-use std::cell::UnsafeCell;
 use std::sync::Arc;
-use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 use super::frame::MAX_FRAME;
 use crate::Result;
 use crate::memory::{NodeMemory, Workspace};
+use crate::sync::primitives::{AtomicUsize, UnsafeCell};
 
-const SLOTS: usize = 8;
+const SLOTS: usize = if cfg!(loom) { 2 } else { 8 };
 const LEN_BITS: u32 = 20;
 
 #[repr(C)]
-struct Ring {
+struct Ring<const ROOM: usize = MAX_FRAME> {
     control: Control,
-    slots: [Slot; SLOTS],
+    slots: [Slot<ROOM>; SLOTS],
 }
 
 #[derive(Default)]
@@ -36,18 +35,60 @@ struct Control {
 struct Line(AtomicUsize);
 
 #[repr(C, align(128))]
-struct Slot {
+struct Slot<const ROOM: usize> {
     /// The frame's number from 1, wrapping, above [`LEN_BITS`] of its length.
     stamp: AtomicUsize,
-    frame: UnsafeCell<[u8; MAX_FRAME]>,
+    frame: UnsafeCell<[u8; ROOM]>,
+}
+
+/// What the writer keeps to itself.
+#[derive(Default)]
+struct Counts {
+    written: usize,
+    /// The reader's count, when last seen.
+    read: usize,
+}
+
+impl<const ROOM: usize> Ring<ROOM> {
+    /// For the one writer. False if the ring is full.
+    fn push(&self, counts: &mut Counts, frame: &[u8]) -> bool {
+        if counts.written - counts.read == SLOTS {
+            // Acquires the reader's release of the slots.
+            counts.read = self.control.read.0.load(Acquire);
+            if counts.written - counts.read == SLOTS {
+                return false;
+            }
+        }
+        let slot = &self.slots[counts.written % SLOTS];
+        // SAFETY: the reader is done with this slot until its stamp changes.
+        (slot.frame).with_mut(|room| unsafe { (&mut *room)[..frame.len()].copy_from_slice(frame) });
+        counts.written += 1;
+        (slot.stamp).store(counts.written << LEN_BITS | frame.len(), Release);
+        true
+    }
+
+    /// For the one reader. False if no frame waited.
+    fn drain(&self, take: &mut impl FnMut(&[u8])) -> bool {
+        let first = self.control.read.0.load(Relaxed);
+        for index in first..first + SLOTS {
+            let slot = &self.slots[index % SLOTS];
+            // Acquires the writer's release of the frame.
+            let len = slot.stamp.load(Acquire) ^ (index + 1) << LEN_BITS;
+            if len > ROOM {
+                return index > first;
+            }
+            // SAFETY: the writer leaves this slot alone until `read` passes it.
+            slot.frame.with(|frame| take(unsafe { &(&*frame)[..len] }));
+            self.control.read.0.store(index + 1, Release);
+        }
+        true
+    }
 }
 
 pub(super) struct RingWriter {
     memory: Workspace,
     reader: usize,
-    written: usize,
-    /// The reader's count, when last seen.
-    read: usize,
+    counts: Counts,
 }
 
 impl RingWriter {
@@ -56,8 +97,7 @@ impl RingWriter {
         let writer = Self {
             memory: node.workspace(size_of::<Ring>())?,
             reader,
-            written: 0,
-            read: 0,
+            counts: Counts::default(),
         };
         // SAFETY: the block fits a ring, is aligned for one, and is ours alone so far.
         unsafe {
@@ -67,15 +107,13 @@ impl RingWriter {
                 .cast::<Control>()
                 .write(Control::default())
         };
-        writer
-            .ring()
-            .slots
-            .iter()
-            .for_each(|slot| slot.stamp.store(0, Relaxed));
+        // SAFETY: likewise; its frames may hold any bytes.
+        let ring: &Ring = unsafe { &*writer.memory.as_ptr().cast() };
+        (ring.slots.iter()).for_each(|slot| slot.stamp.store(0, Relaxed));
         node.desk(reader)
             .newest_ring
             .update(Release, Relaxed, |previous| {
-                writer.ring().control.previous.store(previous, Relaxed);
+                ring.control.previous.store(previous, Relaxed);
                 writer.memory.offset()
             });
         Ok(writer)
@@ -83,28 +121,14 @@ impl RingWriter {
 
     /// False if the ring is full.
     pub fn push(&mut self, node: &NodeMemory, frame: &[u8]) -> bool {
-        if self.written - self.read == SLOTS {
-            // Acquires the reader's release of the slots.
-            self.read = self.ring().control.read.0.load(Acquire);
-            if self.written - self.read == SLOTS {
-                return false;
-            }
+        // SAFETY: `open` made one there.
+        let ring: &Ring = unsafe { &*self.memory.as_ptr().cast() };
+        if !ring.push(&mut self.counts, frame) {
+            return false;
         }
-        let slot = &self.ring().slots[self.written % SLOTS];
-        // SAFETY: the reader is done with this slot until its stamp changes.
-        let room = unsafe { &mut *slot.frame.get() };
-        room[..frame.len()].copy_from_slice(frame);
-        slot.stamp
-            .store((self.written + 1) << LEN_BITS | frame.len(), Release);
-        self.written += 1;
         node.desk(self.reader).service_bell.ring();
         node.desk(self.reader).bell.ring();
         true
-    }
-
-    fn ring(&self) -> &Ring {
-        // SAFETY: `open` made one there.
-        unsafe { &*self.memory.as_ptr().cast() }
     }
 }
 
@@ -131,22 +155,36 @@ impl RingReader {
         }
 
         let mut found = false;
-        for Ring { control, slots } in self.offsets.iter().map(|&offset| ring_at(offset)) {
-            let first = control.read.0.load(Relaxed);
-            for index in first..first + SLOTS {
-                let slot = &slots[index % SLOTS];
-                // Acquires the writer's release of the frame.
-                let len = slot.stamp.load(Acquire) ^ (index + 1) << LEN_BITS;
-                if len > MAX_FRAME {
-                    break;
-                }
-                // SAFETY: the writer leaves this slot alone until `read` passes it.
-                let frame = unsafe { &*slot.frame.get() };
-                take(&frame[..len]);
-                control.read.0.store(index + 1, Release);
-                found = true;
-            }
+        for &offset in &self.offsets {
+            found |= ring_at(offset).drain(&mut take);
         }
         found
+    }
+}
+
+#[cfg(all(test, loom))]
+mod loom_tests {
+    use super::*;
+    use crate::sync::primitives::model::{explore, wait_until};
+
+    #[test]
+    fn frames_arrive_whole_and_in_order_as_slots_serve_again() {
+        const FRAMES: [&[u8]; 5] = [b"a", b"", b"bc", b"d", b"ef"];
+        let make = || Ring::<2> {
+            control: Control::default(),
+            slots: [(); SLOTS].map(|()| Slot {
+                stamp: AtomicUsize::new(0),
+                frame: UnsafeCell::new([0; 2]),
+            }),
+        };
+        explore(2, 2, make, |ring, me| {
+            let (mut counts, mut due) = (Counts::default(), FRAMES.iter());
+            while me == 0 && due.len() > 0 {
+                wait_until(|| ring.drain(&mut |frame| assert_eq!(Some(&frame), due.next())));
+            }
+            for frame in due {
+                wait_until(|| ring.push(&mut counts, frame));
+            }
+        });
     }
 }

@@ -7,15 +7,11 @@
 #![allow(unsafe_code)]
 
 use std::ops::Range;
-#[cfg(not(loom))]
-use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
-
-#[cfg(loom)]
-use loom::{cell::UnsafeCell, sync::atomic::AtomicU32};
 
 use super::Tag;
 use super::draft::{Draft, HEAD, NOTE_BYTES};
+use crate::sync::primitives::{AtomicU32, UnsafeCell};
 
 /// The largest group that needs no tree, and the width of the tree.
 const RADIX: usize = if cfg!(loom) { 2 } else { 8 };
@@ -237,41 +233,16 @@ impl Disagreement {
     }
 }
 
-/// The standard cell with loom's interface.
-#[cfg(not(loom))]
-#[repr(transparent)]
-struct UnsafeCell<T>(std::cell::UnsafeCell<T>);
-
-#[cfg(not(loom))]
-impl<T> UnsafeCell<T> {
-    #[inline(always)]
-    fn with<R>(&self, access: impl FnOnce(*const T) -> R) -> R {
-        access(self.0.get())
-    }
-
-    #[inline(always)]
-    fn with_mut<R>(&self, access: impl FnOnce(*mut T) -> R) -> R {
-        access(self.0.get())
-    }
-}
-
 #[cfg(all(test, loom))]
 mod loom_tests {
-    use std::sync::Arc;
-
     use super::*;
+    use crate::sync::primitives::model::{Plain, explore, wait_until};
 
     struct Yielding;
 
     impl Waiter for Yielding {
-        fn watch(&self, mut ready: impl FnMut() -> bool) {
-            for turn in (0..).take_while(|_| !ready()) {
-                // Two members that wait could take turns for ever, which shows nothing new.
-                if turn == 2 {
-                    loom::skip_branch();
-                }
-                loom::thread::yield_now();
-            }
+        fn watch(&self, ready: impl FnMut() -> bool) {
+            wait_until(ready);
         }
 
         fn listen(&self, ready: impl FnMut() -> bool) {
@@ -283,10 +254,8 @@ mod loom_tests {
 
     /// Each round, a member writes a cell of its own, meets, and reads its neighbour's cell and
     /// note. Loom fails on any of those accesses that the meeting leaves unordered.
-    fn check(members: usize, rounds: u32, preemptions: Option<usize>) {
-        let mut model = loom::model::Builder::new();
-        model.preemption_bound = preemptions;
-        model.check(move || {
+    fn check(members: usize, rounds: u32, preemptions: usize) {
+        let make = move || {
             let slot = || Slot {
                 round: AtomicU32::new(0),
                 note: UnsafeCell::new(Note {
@@ -295,27 +264,24 @@ mod loom_tests {
                 }),
             };
             let seats: Vec<Seat> = (0..members).map(|_| [slot(), slot()]).collect();
-            let junctions: Vec<_> = (0..junctions_for(members))
-                .map(|_| Junction {
-                    merged: slot(),
-                    arrivals: AtomicU32::new(0),
-                })
-                .collect();
-            let data: Vec<_> = (0..members * rounds as usize)
-                .map(|_| UnsafeCell::new(0))
-                .collect();
-            #[allow(
-                clippy::arc_with_non_send_sync,
-                reason = "loom's threads share one real thread"
-            )]
-            let shared = Arc::new((seats, junctions, data));
-            let member = move |me: usize| {
-                let (seats, junctions, data) = &*shared;
+            let junction = |_| Junction {
+                merged: slot(),
+                arrivals: AtomicU32::new(0),
+            };
+            let junctions: Vec<_> = (0..junctions_for(members)).map(junction).collect();
+            let cells = 0..members * rounds as usize;
+            let data: Vec<_> = cells.map(|_| Plain::default()).collect();
+            (seats, junctions, data)
+        };
+        explore(
+            members,
+            preemptions,
+            make,
+            move |(seats, junctions, data), me| {
                 let next = (me + 1) % members;
                 for round in 1..=rounds {
                     let cell = |seat: usize| &data[(round as usize - 1) * members + seat];
-                    // SAFETY: loom checks it.
-                    cell(me).with_mut(|value| unsafe { *value = round });
+                    cell(me).add(round);
                     crate::collective::draft::draft!(mine = &[round as u8 * (1 << me)]);
                     let meeting = Meeting {
                         seats,
@@ -325,36 +291,25 @@ mod loom_tests {
                         mine: &mine,
                     };
                     let mut sum = [0];
+                    let add = |sum: &mut [u8], more: &[u8]| sum[0] += more[0];
                     meeting
-                        .hold(
-                            Tag::BARRIER,
-                            &mut sum,
-                            |sum, more| sum[0] += more[0],
-                            &Yielding,
-                        )
+                        .hold(Tag::BARRIER, &mut sum, add, &Yielding)
                         .unwrap();
                     assert_eq!(sum[0], round as u8 * ((1 << members) - 1));
                     assert_eq!(meeting.note(next)[0], round as u8 * (1 << next));
-                    // SAFETY: loom checks it.
-                    assert_eq!(cell(next).with(|value| unsafe { *value }), round);
+                    assert_eq!(cell(next).get(), round);
                 }
-            };
-            let others: Vec<_> = (1..members)
-                .map(|me| (me, member.clone()))
-                .map(|(me, run)| loom::thread::spawn(move || run(me)))
-                .collect();
-            member(0);
-            others.into_iter().for_each(|thread| thread.join().unwrap());
-        });
+            },
+        );
     }
 
     #[test]
     fn a_flat_barrier_orders_all_accesses_and_reuses_its_seats() {
-        check(2, 3, None);
+        check(2, 3, 4);
     }
 
     #[test]
     fn a_tree_barrier_orders_all_accesses_and_reuses_its_junctions() {
-        check(3, 2, Some(2));
+        check(3, 2, 2);
     }
 }

@@ -2,12 +2,13 @@
 
 use std::ops::Range;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize};
+
+use crate::sync::primitives::{AtomicBool, AtomicU32, AtomicUsize, spin_loop, yield_now};
 
 /// In place of a location: the memory is private.
 pub(crate) const NOWHERE: usize = usize::MAX;
 /// Long enough for a holder that is running to finish a small update.
-const SPINS: u32 = 100;
+const SPINS: u32 = if cfg!(loom) { 1 } else { 100 };
 
 #[derive(Default)]
 #[repr(C, align(128))]
@@ -46,8 +47,9 @@ impl Guard {
     }
 
     pub fn open(&self, id: u32, location: usize, len: usize) {
-        self.location.store(location, Relaxed);
-        self.len.store(len, Relaxed);
+        // Whoever sees these must also see that the previous region has closed.
+        self.location.store(location, Release);
+        self.len.store(len, Release);
         self.id.store(id, Release);
     }
 
@@ -69,7 +71,7 @@ impl Guard {
 
     #[inline(always)]
     pub fn lock(&self) -> Held<'_> {
-        if self.locked.swap(true, Acquire) {
+        if !self.take() {
             self.queue();
         }
         Held(self)
@@ -77,7 +79,7 @@ impl Guard {
 
     #[inline(always)]
     pub fn try_lock(&self) -> Option<Held<'_>> {
-        (!self.locked.swap(true, Acquire)).then(|| Held(self))
+        self.take().then(|| Held(self))
     }
 
     /// Between the pieces of a long update, gives a waiter time to take the lock.
@@ -86,22 +88,28 @@ impl Guard {
             self.wanted.store(false, Relaxed);
             (0..SPINS)
                 .take_while(|_| !self.locked.load(Relaxed))
-                .for_each(|_| std::hint::spin_loop());
+                .for_each(|_| spin_loop());
         }
+    }
+
+    #[inline(always)]
+    fn take(&self) -> bool {
+        let taken = self.locked.compare_exchange(false, true, Acquire, Relaxed);
+        taken.is_ok()
     }
 
     #[cold]
     fn queue(&self) {
         let mut turns = 0;
-        while self.locked.load(Relaxed) || self.locked.swap(true, Acquire) {
+        while self.locked.load(Relaxed) || !self.take() {
             if !self.wanted.load(Relaxed) {
                 self.wanted.store(true, Relaxed);
             }
             if turns < SPINS {
                 turns += 1;
-                std::hint::spin_loop();
+                spin_loop();
             } else {
-                std::thread::yield_now();
+                yield_now();
             }
         }
     }
@@ -144,5 +152,39 @@ impl Drop for Held<'_> {
     #[inline(always)]
     fn drop(&mut self) {
         self.0.locked.store(false, Release);
+    }
+}
+
+#[cfg(all(test, loom))]
+mod loom_tests {
+    use super::*;
+    use crate::sync::primitives::model::{Plain, explore};
+
+    #[test]
+    fn updates_under_the_lock_are_ordered() {
+        explore(2, 3, <(Guard, Plain)>::default, |(guard, data), _| {
+            for _ in 0..2 {
+                let held = guard.lock();
+                data.add(1);
+                drop(held);
+                guard.let_others_in();
+            }
+        });
+    }
+
+    #[test]
+    fn a_stale_key_never_finds_the_next_regions_location() {
+        let opened = || {
+            let guard = Guard::default();
+            guard.open(1, 100, 8);
+            guard
+        };
+        explore(2, 4, opened, |guard, me| match me {
+            0 => assert_ne!(guard.location(1, 8), Some(200)),
+            _ => {
+                guard.close();
+                guard.open(2, 200, 8);
+            }
+        });
     }
 }

@@ -183,7 +183,10 @@ impl Place<'_> {
         // SAFETY: the caller's duty.
         unsafe {
             match self {
-                Self::Direct(pointer, _) => strides.reversed().copy(dest, pointer),
+                Self::Direct(pointer, _) => {
+                    strides.reversed().copy(dest, pointer);
+                    copy::end_get();
+                }
                 Self::Message(from) if strides.is_dense() => {
                     engine.get(dest, from, strides.bytes(), Until::Flush)
                 }
@@ -295,7 +298,7 @@ impl PeerRegion {
         // SAFETY: a direct pointer is mapped for `len` bytes; `dest` is the caller's duty.
         unsafe {
             match self.direct(offset, len) {
-                Some(mapped) => copy::bytes(dest, mapped, len),
+                Some(mapped) => copy::get(dest, mapped, len),
                 None => return self.get_strided(dest, offset, Strides::contiguous(len)),
             }
         }

@@ -68,6 +68,37 @@ pub unsafe fn bytes(dest: *mut u8, source: *const u8, len: usize) {
     }
 }
 
+/// As [`bytes`], for a get that is complete on return.
+///
+/// # Safety
+/// As for [`bytes`].
+#[inline(always)]
+pub unsafe fn get(dest: *mut u8, source: *const u8, len: usize) {
+    // SAFETY: the caller's duty.
+    unsafe { bytes(dest, source, len) };
+    end_get();
+}
+
+/// As [`load`], for a get that is complete on return.
+///
+/// # Safety
+/// As for [`load`].
+#[inline(always)]
+pub unsafe fn get_value<T: Copy>(source: *const T) -> T {
+    // SAFETY: the caller's duty.
+    let value = unsafe { load(source) };
+    end_get();
+    value
+}
+
+/// A program may get a flag and then the data that it announces. aarch64 would be free to read the
+/// data first; x86-64 keeps loads in order.
+#[inline(always)]
+pub(crate) fn end_get() {
+    #[cfg(not(target_arch = "x86_64"))]
+    std::sync::atomic::fence(std::sync::atomic::Ordering::Acquire);
+}
+
 /// Asks for the cache line at `address`, which need not be mapped, ahead of a load.
 #[inline(always)]
 pub(crate) fn prefetch(address: *const u8) {

@@ -82,7 +82,7 @@ impl<'a> Resolved<'a> {
         // SAFETY: the caller's duty.
         unsafe {
             match self.direct(at, pe) {
-                Some(mapped) => copy::bytes(dest, mapped, len),
+                Some(mapped) => copy::get(dest, mapped, len),
                 None => {
                     return self.afar(name, at, move |rt, source| rt.get(dest, source, len, pe));
                 }
@@ -120,7 +120,7 @@ impl<'a> Resolved<'a> {
         // SAFETY: the caller's duty.
         unsafe {
             match self.direct(at, pe) {
-                Some(mapped) => Ok(copy::load(mapped.cast())),
+                Some(mapped) => Ok(copy::get_value(mapped.cast())),
                 None => self.afar(name, at, move |rt, source| rt.get_value(source.cast(), pe)),
             }
         }

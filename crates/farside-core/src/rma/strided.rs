@@ -168,7 +168,10 @@ impl Runtime {
                 .ok_or_else(|| strides.too_wide(strides.source))?;
             self.observe_transfer(source, dest, strides.reversed(), pe, Access::Read);
             match self.route_for_reading((source as usize).wrapping_sub(below), span, pe)? {
-                Route::Direct(lowest) => strides.copy(dest, lowest.add(below)),
+                Route::Direct(lowest) => {
+                    strides.copy(dest, lowest.add(below));
+                    copy::end_get();
+                }
                 Route::Message(lowest) => {
                     self.engine
                         .get_strided(dest, lowest.advanced(below as isize), strides)

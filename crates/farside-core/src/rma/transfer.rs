@@ -138,7 +138,7 @@ impl Runtime {
         // SAFETY: a direct pointer is mapped for the whole value.
         unsafe {
             match self.symmetric.direct(source as usize, size_of::<T>(), pe) {
-                Some(mapped) => Ok(copy::load(mapped.cast())),
+                Some(mapped) => Ok(copy::get_value(mapped.cast())),
                 None => routed(self, source, pe),
             }
         }
@@ -201,7 +201,7 @@ impl Runtime {
         // SAFETY: a direct pointer is mapped for `len` bytes; `dest` is the caller's duty.
         unsafe {
             match self.symmetric.direct(source as usize, len, pe) {
-                Some(mapped) => copy::bytes(dest, mapped, len),
+                Some(mapped) => copy::get(dest, mapped, len),
                 None => return self.get_routed(dest, source, len, pe, until),
             }
         }
@@ -247,7 +247,7 @@ impl Runtime {
         // SAFETY: a route is good for `len` bytes; `dest` is the caller's duty.
         unsafe {
             match self.route_for_reading(source as usize, len, pe)? {
-                Route::Direct(mapped) => copy::bytes(dest, mapped, len),
+                Route::Direct(mapped) => copy::get(dest, mapped, len),
                 Route::Message(from) => self.engine.get(dest, from, len, until),
             }
         }

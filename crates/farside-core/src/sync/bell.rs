@@ -1,10 +1,9 @@
 //! A futex that costs the ringer a system call only when someone sleeps.
 
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
-use std::sync::atomic::{AtomicU32, fence};
 use std::time::Duration;
 
-use rustix::thread::futex;
+use super::primitives::{AtomicU32, fence};
 
 /// Works between processes. Zeros are a bell on which nobody sleeps.
 #[derive(Default)]
@@ -12,6 +11,8 @@ use rustix::thread::futex;
 pub(crate) struct Bell {
     rings: AtomicU32,
     sleepers: AtomicU32,
+    #[cfg(loom)]
+    kernel: (loom::sync::Mutex<()>, loom::sync::Condvar),
 }
 
 impl Bell {
@@ -24,13 +25,7 @@ impl Bell {
         fence(SeqCst);
         let outcome = ready();
         if outcome.is_none() {
-            // Every way out of the wait means "look again".
-            let _ = futex::wait(
-                &self.rings,
-                futex::Flags::empty(),
-                rings,
-                at_most.try_into().ok().as_ref(),
-            );
+            self.wait_for_ring(rings, at_most);
         }
         self.sleepers.fetch_sub(1, Relaxed);
         outcome
@@ -47,7 +42,57 @@ impl Bell {
     pub fn ring_after_update(&self) {
         if self.sleepers.load(SeqCst) != 0 {
             self.rings.fetch_add(1, SeqCst);
-            let _ = futex::wake(&self.rings, futex::Flags::empty(), i32::MAX as u32);
+            self.wake_all();
         }
+    }
+}
+
+#[cfg(not(loom))]
+impl Bell {
+    fn wait_for_ring(&self, rings: u32, at_most: Duration) {
+        use rustix::thread::futex;
+        let timeout = at_most.try_into().ok();
+        // Every way out of the wait means "look again".
+        let _ = futex::wait(&self.rings, futex::Flags::empty(), rings, timeout.as_ref());
+    }
+
+    #[inline]
+    fn wake_all(&self) {
+        use rustix::thread::futex;
+        let _ = futex::wake(&self.rings, futex::Flags::empty(), i32::MAX as u32);
+    }
+}
+
+/// A futex that never times out, so that a lost ring is a deadlock.
+#[cfg(loom)]
+impl Bell {
+    fn wait_for_ring(&self, rings: u32, _: Duration) {
+        let queue = self.kernel.0.lock().unwrap();
+        if self.rings.load(Relaxed) == rings {
+            drop(self.kernel.1.wait(queue));
+        }
+    }
+
+    fn wake_all(&self) {
+        let _queue = self.kernel.0.lock().unwrap();
+        self.kernel.1.notify_all();
+    }
+}
+
+#[cfg(all(test, loom))]
+mod loom_tests {
+    use super::*;
+    use crate::sync::primitives::model::explore;
+
+    #[test]
+    fn no_ring_is_lost() {
+        explore(3, 2, <(Bell, AtomicU32)>::default, |(bell, news), me| {
+            if me == 0 {
+                news.store(1, Relaxed);
+                return bell.ring();
+            }
+            let ready = || (news.load(Relaxed) == 1).then_some(());
+            while bell.sleep(Duration::MAX, ready).is_none() {}
+        });
     }
 }

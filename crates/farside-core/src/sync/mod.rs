@@ -2,6 +2,8 @@
 
 mod bell;
 mod lock;
+pub(crate) mod primitives;
+mod queue_lock;
 mod rw_lock;
 mod wait;
 mod watch;

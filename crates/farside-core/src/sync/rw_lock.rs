@@ -3,12 +3,9 @@
 //! Each counts writers in its low half and readers in its high half. A writer's turn comes when all
 //! earlier requests are released, a reader's when all earlier writers'.
 
-#[cfg(not(loom))]
-use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{Acquire, SeqCst};
 
-#[cfg(loom)]
-use loom::sync::atomic::AtomicU64;
+use super::primitives::AtomicU64;
 
 /// Whom a lock keeps out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -61,6 +58,9 @@ impl RwLock {
     #[inline(always)]
     pub fn release(&self, lock: Lock) {
         self.releases.fetch_add(lock.weight(), SeqCst);
+        // There, a later store could pass an earlier one between the halves of the addition.
+        #[cfg(not(target_arch = "x86_64"))]
+        super::primitives::fence(SeqCst);
     }
 }
 
@@ -97,53 +97,23 @@ mod tests {
 }
 
 #[cfg(all(test, loom))]
-#[allow(unsafe_code)]
 mod loom_tests {
-    use std::sync::Arc;
-
-    use loom::cell::UnsafeCell;
-
     use super::{Lock, RwLock};
-
-    /// Loom fails on any two accesses to the cell that the lock leaves unordered.
-    fn hold(shared: &(RwLock, UnsafeCell<u32>), lock: Lock) {
-        let (words, cell) = shared;
-        let earlier = words.request(lock);
-        for turn in 0.. {
-            if words.is_granted(lock, earlier) {
-                break;
-            }
-            // Two that wait could take turns for ever, which shows nothing new.
-            if turn == 2 {
-                loom::skip_branch();
-            }
-            loom::thread::yield_now();
-        }
-        // SAFETY: this is what the model checks.
-        unsafe {
-            match lock {
-                Lock::Shared => assert!(cell.with(|value| *value) <= 2),
-                Lock::Exclusive => cell.with_mut(|value| *value += 1),
-            }
-        }
-        words.release(lock);
-    }
+    use crate::sync::primitives::model::{Plain, explore, wait_until};
 
     #[test]
     fn a_writer_is_ordered_with_every_other_holder() {
-        let mut model = loom::model::Builder::new();
-        model.preemption_bound = Some(2);
-        model.check(|| {
-            #[allow(clippy::arc_with_non_send_sync, reason = "loom has one real thread")]
-            let shared = Arc::new((RwLock::default(), UnsafeCell::new(0)));
-            let other = Arc::clone(&shared);
-            let thread = loom::thread::spawn(move || {
-                hold(&other, Lock::Shared);
-                hold(&other, Lock::Exclusive);
-            });
-            hold(&shared, Lock::Exclusive);
-            hold(&shared, Lock::Shared);
-            thread.join().unwrap();
+        explore(2, 2, <(RwLock, Plain)>::default, |(words, guarded), me| {
+            for turn in 0..2 {
+                let lock = [Lock::Exclusive, Lock::Shared][(me + turn) % 2];
+                let earlier = words.request(lock);
+                wait_until(|| words.is_granted(lock, earlier));
+                match lock {
+                    Lock::Shared => assert!(guarded.get() <= 2),
+                    Lock::Exclusive => guarded.add(1),
+                }
+                words.release(lock);
+            }
         });
     }
 }

@@ -59,7 +59,7 @@ impl Window {
         // SAFETY: a direct pointer is mapped for the bytes; `origin` is the caller's duty.
         unsafe {
             match self.direct(origin_shape, rank, disp, shape) {
-                Some((_, mapped, len)) => copy::bytes(origin, mapped, len),
+                Some((_, mapped, len)) => copy::get(origin, mapped, len),
                 None => return self.get_slowly(origin, origin_shape, Aim { rank, disp, shape }),
             }
         }

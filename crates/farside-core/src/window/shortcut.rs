@@ -43,7 +43,7 @@ impl Window {
     ) -> Option<()> {
         let (_, mapped, _) = self.direct(Shape::bytes(len), rank, disp, Shape::bytes(len))?;
         // SAFETY: a direct pointer is mapped for the bytes; `origin` is the caller's duty.
-        unsafe { copy::bytes(origin, mapped, len) };
+        unsafe { copy::get(origin, mapped, len) };
         Some(())
     }
 
