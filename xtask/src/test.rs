@@ -1,6 +1,7 @@
 //! `cargo xtask test` and `lint-scripts`.
 
-use std::process::Command;
+use std::io::{self, Write};
+use std::process::{Command, Output};
 
 use anyhow::{Result, ensure};
 
@@ -10,6 +11,12 @@ use crate::needs::{self, FOR_ROOT_TESTS, FOR_TESTS, LINTERS, TEST_ENVIRONMENTS};
 use crate::workspace::{cargo, root, run, target};
 
 const NOT_ROOT: &str = "the tests that need root (network namespaces, ssh, Slurm)";
+/// Parts of the names of the tests that build farside afresh.
+const COMPILING: [&str; 3] = [
+    "cargo_install_from_git",
+    "from_a_git_dependency",
+    "build_from_their_packages",
+];
 
 pub fn test(filters: &[String]) -> Result<()> {
     crate::headers::run(true)?;
@@ -22,21 +29,26 @@ pub fn test(filters: &[String]) -> Result<()> {
     let for_root = FOR_ROOT_TESTS.iter().filter(|_| is_root);
     needs::install_packages(&FOR_TESTS.iter().chain(for_root).collect::<Vec<_>>())?;
 
-    let mut tests = cargo();
-    tests.args(["test", "--workspace", "--no-fail-fast"]);
-    if is_root {
-        tests.args(["--features", "farside-tests/root"]);
-    }
+    let mut variables = Vec::new();
     for environment in TEST_ENVIRONMENTS {
-        tests.env(environment.0, needs::provide(environment)?);
+        variables.push((environment.0, needs::provide(environment)?));
     }
     let stage = Staged::default().prefix()?;
+    variables.push(("TEST_PREFIX", stage.clone()));
+    let tests = |options: &[&str]| {
+        let mut tests = cargo();
+        tests.args(["test", "--workspace", "--no-fail-fast"]);
+        if is_root {
+            tests.args(["--features", "farside-tests/root"]);
+        }
+        tests.envs(variables.clone()).args(options);
+        tests
+    };
     if filters.is_empty() {
         crate::api::run(&stage, true)?;
-    }
-    run(tests.env("TEST_PREFIX", stage).arg("--").args(filters))?;
-    if filters.is_empty() {
-        run_loom_models()?;
+        run_all(tests)?;
+    } else {
+        run(tests(&["--"]).args(filters))?;
     }
     if !is_root {
         let rule = "*".repeat(100);
@@ -45,14 +57,50 @@ pub fn test(filters: &[String]) -> Result<()> {
     Ok(())
 }
 
+/// Most tests spend much of their time waiting, so those that compile run beside them.
+fn run_all(tests: impl Fn(&[&str]) -> Command) -> Result<()> {
+    let mut compiling = tests(&["--tests", "--"]);
+    compiling.args(COMPILING);
+    let mut others = tests(&["--"]);
+    others.args(COMPILING.iter().flat_map(|name| ["--skip", name]));
+    let background = [loom_models()?, compiling];
+    std::thread::scope(|scope| {
+        let background = scope.spawn(|| background.each_ref().map(run_politely));
+        let foreground = run(&mut others);
+        let mut passed = true;
+        for output in background.join().expect("it does not panic") {
+            let output = output?;
+            io::stderr().write_all(&output.stderr)?;
+            io::stdout().write_all(&output.stdout)?;
+            passed &= output.status.success();
+        }
+        foreground?;
+        ensure!(passed, "a loom model or a test that compiles has failed");
+        Ok(())
+    })
+}
+
+/// At a low priority, and with its output held back.
+fn run_politely(command: &Command) -> io::Result<Output> {
+    let mut nice = Command::new("nice");
+    nice.arg(command.get_program()).args(command.get_args());
+    for (name, value) in command.get_envs() {
+        match value {
+            Some(value) => nice.env(name, value),
+            None => nice.env_remove(name),
+        };
+    }
+    nice.current_dir(root()).output()
+}
+
 /// These need every atomic replaced, and so a build of their own.
-fn run_loom_models() -> Result<()> {
+fn loom_models() -> Result<Command> {
     let mut models = cargo();
     models.args(["test", "--package", "farside-core", "--lib", "--target-dir"]);
-    run(models
-        .arg(target()?.join("loom"))
-        .arg("loom")
-        .env("RUSTFLAGS", "--cfg loom"))
+    models.arg(target()?.join("loom")).arg("loom");
+    models.env("CARGO_PROFILE_DEV_DEBUG", "false");
+    models.env("RUSTFLAGS", "--cfg loom");
+    Ok(models)
 }
 
 pub fn lint_scripts() -> Result<()> {
