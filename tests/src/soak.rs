@@ -27,8 +27,10 @@ pub enum Layout {
 /// The stress program.
 pub fn program() -> PathBuf {
     let source = |name| format!("{}/tests/c/soak/{name}.c", repository().display());
-    let parts = ["one_sided", "collectives", "mpi"].map(source);
-    compile_with_mpi_and("soak/main.c", &parts.each_ref().map(String::as_str))
+    let parts = ["one_sided", "collectives", "mpi", "photon"].map(source);
+    let mut arguments: Vec<&str> = parts.iter().map(String::as_str).collect();
+    arguments.push("-lphoton");
+    compile_with_mpi_and("soak/main.c", &arguments)
 }
 
 /// A job that runs it for at least two rounds.
@@ -74,7 +76,7 @@ pub fn kills(layout: Layout, count: usize, seed: u64) -> String {
         let job = job(layout, 0.0, seed).arg(stages).options(["-x", "TMPDIR"]);
         hosts.command(&job.env("TMPDIR", directory.path()))
     };
-    let lifetimes = ["idle", "whole"].map(|stages| {
+    let mut lifetimes = ["idle", "whole"].map(|stages| {
         let running = Running::start(&mut job(stages));
         let mut found = Vec::new();
         eventually("a PE starts", || {
@@ -93,10 +95,10 @@ pub fn kills(layout: Layout, count: usize, seed: u64) -> String {
         (seed, layout, killed + missed).hash(&mut hasher);
         let [victim, kind, low, high, ..] = hasher.finish().to_le_bytes();
         let victim = usize::from(victim) % PES;
-        let (stages, lifetime) = lifetimes[usize::from(kind) % 2];
-        let delay = lifetime * u16::from_le_bytes([low, high]).into() / (1 << 16);
+        let (stages, lifetime) = &mut lifetimes[usize::from(kind) % 2];
+        let delay = *lifetime * u16::from_le_bytes([low, high]).into() / (1 << 16);
 
-        let running = Running::start(&mut job(stages));
+        let running = Running::start(&mut job(*stages));
         let mut process = None;
         eventually("the PE starts", || {
             let found = processes(directory.path(), &format!("FARSIDE_PE={victim}"));
@@ -111,10 +113,13 @@ pub fn kills(layout: Layout, count: usize, seed: u64) -> String {
         let outcome = running.wait(DEADLINE);
         if outcome.status == 0 {
             assert!(outcome.stdout.ends_with("ok\n"), "{outcome}");
+            // The machine's load changes, and the moments must go on covering the whole job.
+            *lifetime = delay;
             missed += 1;
         } else {
             outcome.failure(137, &format!("PE {victim} was killed by SIGKILL"));
             slowest = slowest.max(moment.elapsed());
+            *lifetime += *lifetime / 32;
             killed += 1;
         }
         eventually("no process is left", || {

@@ -16,7 +16,7 @@
 
 enum { STEPS = 150, PATIENCE_SECONDS = 180 };
 
-static const struct part *const parts[] = {&one_sided, &collectives, &mpi};
+static const struct part *const parts[] = {&one_sided, &collectives, &mpi, &photon};
 
 int me, npes;
 static struct worker workers[THREADS];

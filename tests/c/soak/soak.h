@@ -45,7 +45,7 @@ struct part {
     size_t count;
 };
 
-extern const struct part one_sided, collectives, mpi;
+extern const struct part one_sided, collectives, mpi, photon;
 
 /* Memory with a plot for each PE. Only one worker writes a plot, so it knows what is there. */
 struct field {
