@@ -13,7 +13,7 @@ use serde::de::DeserializeOwned;
 use crate::frame::{self, Decoder};
 use crate::job::{Host, Job};
 use crate::store::message::{
-    Challenge, Claim, Hello, MAX_GREETING, MAX_REPLY, Reply, Request, VERSION, Welcome,
+    Challenge, Claim, Hello, KNOWS_MORE, MAX_GREETING, MAX_REPLY, Reply, Request, VERSION, Welcome,
 };
 use crate::store::{Address, Count, Ending, GRACE, Stream};
 pub(crate) use crate::sys::lock;
@@ -31,6 +31,7 @@ pub(crate) struct Client {
     rank: usize,
     pub host: Host,
     pub epoch: u32,
+    pub store_knows_more: bool,
     pub local_ip: Option<IpAddr>,
 }
 
@@ -49,6 +50,7 @@ struct State {
 pub(crate) struct Link {
     pub stream: Box<dyn Stream>,
     decoder: Decoder,
+    store_knows_more: bool,
 }
 
 impl Client {
@@ -74,6 +76,7 @@ impl Client {
         Ok(Some(Self {
             socket: link.stream.as_fd().try_clone_to_owned()?,
             local_ip: link.stream.local_ip(),
+            store_knows_more: link.store_knows_more,
             link: Mutex::new(link),
             state: Mutex::default(),
             changed: Condvar::new(),
@@ -254,6 +257,7 @@ fn greet(
     if version != VERSION {
         return Err(io::Error::other("it runs another version of farside"));
     }
+    link.store_knows_more = nonce.starts_with(&KNOWS_MORE);
     let claim = Claim {
         rank: job.rank,
         process: std::process::id(),
@@ -274,7 +278,11 @@ fn greet(
 impl Link {
     pub fn new(stream: Box<dyn Stream>) -> Self {
         let decoder = Decoder::default();
-        Self { stream, decoder }
+        Self {
+            stream,
+            decoder,
+            store_knows_more: false,
+        }
     }
 
     pub fn send(&mut self, message: &impl Serialize, deadline: Option<Instant>) -> io::Result<()> {

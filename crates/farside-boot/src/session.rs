@@ -12,9 +12,9 @@ use serde_bytes::ByteBuf;
 
 use crate::client::{self, Client, lock};
 use crate::job::{self, Host, Job};
-use crate::store::Count;
 use crate::store::message::{Interest, MAX_VALUE, Reply, Request};
-use crate::{Error, ErrorKind, Node, Secret, Settings, node, settings, sys};
+use crate::store::{Count, sift};
+use crate::{Error, ErrorKind, Node, Secret, Settings, frame, node, settings, sys};
 
 /// How much longer than the store's own deadline a PE waits, in case the store itself is stuck.
 const STORE_SLACK: Duration = Duration::from_secs(10);
@@ -220,6 +220,7 @@ impl Session {
             return Some(count);
         }
         let client = &self.membership()?.client;
+        client.store_knows_more.then_some(())?;
         let deadline = sys::after(self.timeout);
         client.send(&Request::Census(count), deadline).ok()?;
         loop {
@@ -312,19 +313,31 @@ impl Session {
             return Err(failed(ErrorKind::Protocol, &"its value is over 1 MiB"));
         }
         let wants_all = interest == Interest::All;
-        let request = Request::GatherSome {
-            step: step.to_owned(),
-            value: ByteBuf::from(mine),
-            timeout,
-            interest,
+        let client = &store.client;
+        let (name, value) = (step.to_owned(), ByteBuf::from(mine));
+        let request = match client.store_knows_more {
+            true => Request::GatherSome {
+                step: name,
+                value,
+                timeout,
+                interest,
+            },
+            false => Request::Gather {
+                step: name,
+                value: frame::encode(&(interest, value)).into(),
+                timeout,
+            },
         };
         let deadline = sys::after(timeout.saturating_add(STORE_SLACK));
-        let client = &store.client;
         client
             .send(&request, deadline)
             .and_then(|()| wait(client.answered(), deadline))
             .map_err(|error| failed(ErrorKind::Launcher, &error))?;
-        match client.take_answer() {
+        let answer = match client.take_answer() {
+            Some(answer) if !client.store_knows_more => sift(answer, self.rank),
+            answer => answer,
+        };
+        match answer {
             Some(Reply::Gathered(values)) if values.len() == self.size => Ok(values
                 .into_iter()
                 .map(ByteBuf::into_vec)
@@ -356,5 +369,40 @@ pub(crate) fn just_wait(answered: BorrowedFd, deadline: Option<Instant>) -> io::
 impl std::fmt::Debug for Session {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(f, "Session(PE {} of {})", self.rank, self.size)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::store::{self, Listener};
+
+    #[test]
+    fn nodes_form_with_only_the_requests_that_the_first_release_knows() {
+        let (secret, (listener, address)) = (Secret::random().unwrap(), Listener::unix().unwrap());
+        store::host(3, secret.clone(), vec![listener]).unwrap();
+        let pe = |rank: usize| {
+            let job = Job {
+                rank,
+                size: 3,
+                secret: secret.clone(),
+                addresses: vec![address.clone()],
+                host: Host::FirstPe,
+                virtual_node: rank as u32 % 2,
+                local_ip: None,
+            };
+            let settings = Settings::default();
+            let mut client = Client::connect(&job, "test", &settings).unwrap().unwrap();
+            assert!(std::mem::take(&mut client.store_knows_more));
+            let session = Session::with(client, &job, "test", &settings).unwrap();
+            let node = session.form_node().unwrap();
+            let all = node.allgather(&session, "test", &[rank as u8]).unwrap();
+            session.leave();
+            assert_eq!(
+                (node.node_of(), all.concat()),
+                (&[0, 1, 0][..], vec![0, 1, 2])
+            );
+        };
+        std::thread::scope(|scope| (0..3).for_each(|rank| drop(scope.spawn(move || pe(rank)))));
     }
 }

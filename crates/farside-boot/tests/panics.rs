@@ -1,30 +1,24 @@
-//! The panic hook of the C libraries. It is the process's, so this test has a process to itself.
+//! The panic hook of the C libraries. It ends its process, so the test runs itself again.
 
-use std::fmt::Display;
-use std::sync::OnceLock;
-use std::sync::mpsc::{self, Sender};
-use std::time::Duration;
-
-static HEARD: OnceLock<Sender<String>> = OnceLock::new();
-
-fn fail(message: &dyn Display) -> ! {
-    HEARD.get().unwrap().send(message.to_string()).unwrap();
-    loop {
-        std::thread::park();
-    }
-}
+use std::process::Command;
 
 #[test]
 fn a_panic_on_any_thread_is_reported_as_a_bug_with_its_place() {
-    let (sender, messages) = mpsc::channel();
-    HEARD.set(sender).unwrap();
-    farside_boot::process::prepare(fail);
-    std::thread::spawn(|| panic!("an index of {}", 7));
-    let message = messages.recv_timeout(Duration::from_secs(60));
-    // The hook cannot be replaced while it runs, so a failure must not panic.
-    let words = ["internal error, a bug in farside", file!(), "an index of 7"];
-    if !(message.as_ref()).is_ok_and(|text| words.iter().all(|word| text.contains(word))) {
-        eprintln!("the hook said {message:?}");
-        std::process::exit(1);
+    if std::env::var_os("TEST_PANICS").is_some() {
+        farside_boot::process::prepare(|message| {
+            farside_boot::sys::say(&message.to_string());
+            farside_boot::process::exit_now(42)
+        });
+        let _ = std::thread::spawn(|| panic!("an index of {}", 7)).join();
+        return;
+    }
+    let mut again = Command::new("timeout");
+    again.args(["-s", "KILL", "60"]);
+    again.arg(std::env::current_exe().unwrap());
+    let output = again.env("TEST_PANICS", "1").output().unwrap();
+    let said = String::from_utf8_lossy(&output.stderr);
+    assert_eq!(output.status.code(), Some(42), "{output:?}");
+    for words in ["internal error, a bug in farside", file!(), "an index of 7"] {
+        assert!(said.contains(words), "{said}");
     }
 }

@@ -8,8 +8,12 @@ use serde_bytes::ByteBuf;
 use super::Count;
 use crate::{ErrorKind, Secret};
 
-/// Changes whenever a message does, but not for a new kind at the end of a list. [`Challenge`] never changes.
+/// Changes whenever a message does, but not for a new kind at the end of a list. [`Challenge`] never
+/// changes.
 pub(crate) const VERSION: u32 = 1;
+/// Starts the nonce of a store that knows the requests from `Census` on. That of 0.1.0 would hang
+/// up on them, and its PEs would refuse a longer challenge.
+pub(crate) const KNOWS_MORE: [u8; 4] = *b"more";
 /// The longest message before the other side has proved itself.
 pub(crate) const MAX_GREETING: usize = 512;
 /// The most that one PE may add to a gather.

@@ -15,6 +15,7 @@ mod tests;
 
 pub use census::Count;
 pub use host::host;
+pub(crate) use round::sift;
 pub use server::{Action, Ending, GRACE, Store};
 pub use sockets::{SocketEvent, Sockets};
 pub(crate) use stream::socket_name;

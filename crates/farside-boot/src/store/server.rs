@@ -7,9 +7,10 @@ use serde::Serialize;
 
 use super::census::{Census, Count};
 use super::message::{
-    Challenge, Hello, Interest, MAX_GREETING, MAX_REQUEST, Nonce, Reply, Request, VERSION, Welcome,
+    Challenge, Hello, Interest, KNOWS_MORE, MAX_GREETING, MAX_REQUEST, Nonce, Reply, Request,
+    VERSION, Welcome,
 };
-use super::round::Round;
+use super::round::{Round, answers};
 use super::{ConnectionId, SocketEvent};
 use crate::frame::{self, Decoder, Malformed};
 use crate::{ErrorKind, Secret, name_pes};
@@ -172,7 +173,7 @@ impl Store {
     fn opened(&mut self, id: ConnectionId) {
         self.challenges += 1;
         let unique = self.secret.derive("challenge", &self.challenges).bytes();
-        let nonce = std::array::from_fn(|i| unique[i]);
+        let nonce = std::array::from_fn(|i| *KNOWS_MORE.get(i).unwrap_or(&unique[i]));
         let connection = Connection {
             decoder: Decoder::default(),
             challenge: nonce,
@@ -388,7 +389,7 @@ impl Store {
         let size = self.pes.len();
         if let Some(round) = session.round.take_if(|round| round.values.len() == size) {
             let id = |rank| session.present.get(&rank).copied();
-            for (ranks, reply) in round.answers() {
+            for (ranks, reply) in answers(&round.values) {
                 let to = ranks.into_iter().filter_map(id).collect();
                 self.actions
                     .push_back(Action::Send(to, frame::encode(&reply)));

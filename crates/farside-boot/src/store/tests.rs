@@ -10,7 +10,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_bytes::ByteBuf;
 
-use super::message::{Challenge, Claim, Hello, Interest, Reply, Request, Welcome};
+use super::message::{Challenge, Claim, Hello, Interest, Reply, Request, VERSION, Welcome};
 use super::{Action, ConnectionId, Ending, GRACE, SocketEvent, Store};
 use crate::frame::{self, Decoder};
 use crate::{ErrorKind, Secret};
@@ -361,5 +361,72 @@ fn a_pe_hears_from_all_from_its_group_or_from_nobody() {
     assert_eq!(
         [0, 1, 2, 3, 4].map(|id| bench.receive(id)),
         expected.map(Some)
+    );
+}
+
+/// Programs carry their own copy of this crate, and must start under any later `oshrun`.
+#[test]
+fn released_messages_keep_their_bytes() {
+    fn body(message: &impl Serialize) -> Vec<u8> {
+        frame::encode(message).split_off(4)
+    }
+    let (nonce, proof, patience) = ([7; 16], [8; 32], TIMEOUT);
+    let hello = Hello {
+        claim: claim(2, "l", 3),
+        proof,
+    };
+    assert_eq!(
+        body(&Challenge {
+            version: VERSION,
+            nonce
+        }),
+        [&[1][..], &nonce].concat()
+    );
+    assert_eq!(
+        body(&hello),
+        [&[2, 3, 1, b'l'][..], &nonce, &proof].concat()
+    );
+    assert_eq!(
+        body(&Welcome {
+            epoch: Some(4),
+            proof
+        }),
+        [&[1, 4][..], &proof].concat()
+    );
+    let leave = Request::Leave { last: true };
+    let requests = [
+        gather("s", 5),
+        Request::Exit(3),
+        Request::Fail("f".into()),
+        leave,
+    ];
+    assert_eq!(
+        requests.map(|request| body(&request)),
+        [
+            &[0, 1, b's', 1, 5, 9, 0][..],
+            &[1, 6],
+            &[2, 1, b'f'],
+            &[3, 1]
+        ]
+    );
+    let replies = [
+        gathered(&[5]),
+        failed(ErrorKind::System, "f"),
+        Some(Reply::Done),
+        Some(Reply::End {
+            status: 3,
+            patience,
+        }),
+        Some(Reply::Cause("c".into())),
+    ];
+    assert_eq!(
+        replies.map(|reply| body(&reply.unwrap())),
+        [
+            &[0, 1, 1, 5][..],
+            &[1, 5, 1, b'f'],
+            &[2],
+            &[3, 6, 9, 0],
+            &[4, 1, b'c']
+        ]
     );
 }
