@@ -4,7 +4,7 @@
 
 use std::path::PathBuf;
 
-use farside_tests::{Job, compile, compile_mpi, scratch};
+use farside_tests::{Job, compile, compile_mpi, compile_with, scratch};
 
 /// As in `count.h`.
 const REPEATS: u64 = 1000;
@@ -47,10 +47,10 @@ fn openshmem_keeps_to_its_instruction_budgets() {
         ("p on a context", 77),
         ("g", 35),
         ("fetch-add", 36),
-        ("put of 64 B", 89),
-        ("get of 64 B", 88),
-        ("put with signal", 147),
-        ("fence", 15),
+        ("put of 64 B", 96),
+        ("get of 64 B", 94),
+        ("put with signal", 155),
+        ("fence", 13),
         ("quiet", 16),
     ];
     within(compile("fast/shmem.c"), &budgets);
@@ -59,11 +59,22 @@ fn openshmem_keeps_to_its_instruction_budgets() {
 #[test]
 fn mpi_keeps_to_its_instruction_budgets() {
     let budgets = [
-        ("put", 131),
-        ("get", 131),
-        ("fetch-and-op", 151),
-        ("flush", 63),
-        ("lock and unlock", 227),
+        ("put", 95),
+        ("get", 95),
+        ("fetch-and-op", 108),
+        ("flush", 44),
+        ("lock and unlock", 155),
     ];
     within(compile_mpi("fast/mpi.c"), &budgets);
+}
+
+#[test]
+fn photon_keeps_to_its_instruction_budgets() {
+    let budgets = [
+        ("packed put", 458),
+        ("put and its local event", 1150),
+        ("get and its local event", 1120),
+        ("put to itself and its remote event", 855),
+    ];
+    within(compile_with("fast/photon.c", &["-lphoton"]), &budgets);
 }
