@@ -1,6 +1,6 @@
 /* Messages between two ranks: with -DPHOTON as puts with completion, in the default configuration,
- * and otherwise as MPI's sends and receives. Both sides learn of every message, and the receiver
- * checks its data. Usage: photon [ROW...] */
+ * and otherwise as MPI's sends and receives. The receiver learns of every message, and checks its
+ * data. Usage: photon [ROW...] */
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -9,6 +9,9 @@
 enum { MIB = 1 << 20, SLOTS = 4096 };
 
 static int me;
+/* Whether the sender takes an event for each put. A packed one needs none: like MPI_Send, it has
+ * finished with its source on return. */
+static int has_local_events = 1;
 /* Message i of a stream goes from out[i % SLOTS] to in[i % SLOTS]. */
 static long *in, *out;
 
@@ -22,7 +25,11 @@ static void fail(const char *condition, int line) {
 #ifdef PHOTON
 #include <photon.h>
 
+/* With no events to wait for, a sender lets its queue drain after this many puts. */
+enum { PACE = 64 };
+
 static struct photon_buffer_t mine, theirs;
+static uintptr_t their_slots;
 
 static void start(void) {
     struct photon_config_t config = {.address = -1, .nproc = -1, .meta_exch = PHOTON_EXCH_PMI};
@@ -37,6 +44,7 @@ static void start(void) {
     CHECK(photon_post_recv_buffer_rdma(!me, in, MIB, 1, &offer) == PHOTON_OK);
     CHECK(photon_wait_recv_buffer_rdma(!me, MIB, 1, &taken) == PHOTON_OK);
     CHECK(photon_get_buffer_remote(taken, &theirs) == PHOTON_OK);
+    their_slots = theirs.addr;
     CHECK(photon_send_FIN(taken, !me, PHOTON_REQ_COMPLETED) == PHOTON_OK && photon_wait(offer) == PHOTON_OK);
 }
 
@@ -48,12 +56,17 @@ static inline void await(int kind, long slot) {
 }
 
 static inline void send_at(long slot, int size) {
-    struct photon_buffer_t from = mine, to = theirs;
-    from.addr += (size_t)slot * sizeof(long);
-    to.addr += (size_t)slot * sizeof(long);
+    mine.addr = (uintptr_t)(out + slot);
+    theirs.addr = their_slots + (size_t)slot * sizeof(long);
     photon_cid id = {.u64 = (uint64_t)slot};
-    CHECK(photon_put_with_completion(!me, (uint64_t)size, &from, &to, id, id, PHOTON_REQ_NIL) == PHOTON_OK);
-    await(PHOTON_PROBE_EVQ, slot);
+    int flags = has_local_events ? PHOTON_REQ_NIL : PHOTON_REQ_PWC_NO_LCE;
+    CHECK(photon_put_with_completion(!me, (uint64_t)size, &mine, &theirs, id, id, flags) == PHOTON_OK);
+    if (has_local_events) {
+        await(PHOTON_PROBE_EVQ, slot);
+    } else if (slot % PACE == 0) {
+        for (int found, queued = 1; queued > 0;)
+            CHECK(photon_probe_completion(!me, &found, &queued, NULL, NULL, NULL, PHOTON_PROBE_EVQ) == PHOTON_OK);
+    }
 }
 
 static inline void receive_at(long slot, int size) {
@@ -157,10 +170,12 @@ int main(int argc, char **argv) {
     if (is_wanted("ping_pong", argc, argv)) measure("ping_pong", ping_pong, 8, 2);
     if (is_wanted("ping_pong_1k", argc, argv)) measure("ping_pong_1k", ping_pong, 1024, 2);
     if (is_wanted("ping_pong_1m", argc, argv)) measure("ping_pong_1m", ping_pong, MIB, 2);
-    if (is_wanted("rate", argc, argv)) {
-        measure("rate", stream, 8, SLOTS);
+    for (; has_local_events >= 0; has_local_events--) {
+        const char *row = has_local_events ? "rate_with_local" : "rate";
+        if (!is_wanted(row, argc, argv)) continue;
+        measure(row, stream, 8, SLOTS);
 #ifndef PHOTON
-        measure("rate", stream_in_windows, 8, SLOTS);
+        measure(row, stream_in_windows, 8, SLOTS);
 #endif
     }
     finish();

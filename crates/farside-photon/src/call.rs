@@ -78,16 +78,23 @@ macro_rules! refuse {
     };
 }
 
-/// Defines exports that return `PHOTON_OK` unless their bodies fail.
+/// Defines exports that return `PHOTON_OK` unless their bodies fail. A shortcut gets the arguments
+/// first, and returns `Some` if it has done the call.
 macro_rules! exports {
-    ($(fn $name:ident($($argument:ident: $type:ty),* $(,)?) $body:block)*) => {$(
+    ($(fn $name:ident($($argument:ident: $type:ty),* $(,)?) $(or $shortcut:ident)? $body:block)*) => {$(
         #[unsafe(no_mangle)]
         #[allow(non_snake_case, reason = "Photon has chosen the names")]
         unsafe extern "C" fn $name($($argument: $type),*) -> ::std::ffi::c_int {
-            #[inline(always)]
+            #[inline(never)]
             #[allow(clippy::too_many_arguments, reason = "Photon has chosen them")]
             fn body($($argument: $type),*) -> $crate::call::Outcome $body
 
+            #[allow(unused_mut, reason = "only a shortcut writes")]
+            let mut arguments = ($($argument,)*);
+            $(if $shortcut(&mut arguments).is_some() {
+                return $crate::types::OK;
+            })?
+            let ($($argument,)*) = arguments;
             let _call = farside_core::c_call!(stringify!($name));
             match body($($argument),*) {
                 Ok(()) => $crate::types::OK,

@@ -7,7 +7,7 @@ use farside_core::port::{Event, EventKind, Filter, Ids, OwnedId};
 use farside_core::{Error, ErrorKind};
 
 use crate::call::{Out, Outcome, exports, rank, required, set, source};
-use crate::setup::library;
+use crate::setup::{Library, library};
 use crate::types::{
     Buffer, Cid, PROBE_EVQ, PROBE_LEDGER, REQ_PWC_NO_LCE, REQ_PWC_NO_RCE, arithmetic,
 };
@@ -23,7 +23,7 @@ exports! {
         local: Cid,
         remote: Cid,
         flags: c_int,
-    ) {
+    ) or put_short {
         let (port, ids) = (&library()?.port, ids(local, remote, flags)?);
         if size == 0 {
             return Ok(port.notify(rank(proc), ids)?);
@@ -80,23 +80,16 @@ exports! {
         peer: Out<c_int>,
         callback: Callback,
         flags: c_int,
-    ) {
+    ) or probe_short {
         let flag = required("flag", flag)?.write(0);
         let Ok(library) = library() else {
             // A runtime's threads may poll while another starts the library.
             set(remaining, 0);
             return Ok(());
         };
-        let filter = Filter {
-            pe: source(proc),
-            local: flags & PROBE_EVQ != 0,
-            remote: flags & PROBE_LEDGER != 0,
-        };
+        let filter = filter(proc, flags);
         let event = library.port.probe(filter)?;
-        if let Some(remaining) = remaining {
-            let live = library.port.live_requests(filter.pe);
-            remaining.write(live.try_into().unwrap_or(c_int::MAX));
-        }
+        count(library, filter, remaining);
         let Some(Event { pe, kind, id: owned }) = event else {
             set(peer, proc);
             return Ok(());
@@ -108,6 +101,75 @@ exports! {
         }
         *flag = 1;
         Ok(())
+    }
+}
+
+type Put<'a> = (
+    c_int,
+    usize,
+    Option<&'a Buffer>,
+    Option<&'a Buffer>,
+    Cid,
+    Cid,
+    c_int,
+);
+
+#[inline(always)]
+fn put_short(&mut (proc, size, lbuf, rbuf, local, remote, flags): &mut Put) -> Option<()> {
+    let (port, source, to) = (&library().ok()?.port, lbuf?.address, rbuf?.on(rank(proc)));
+    let local = Some(local).filter(|_| flags & REQ_PWC_NO_LCE == 0);
+    let has_values = remote.size == 0 && local.is_none_or(|local| local.size == 0);
+    if !has_values || flags & REQ_PWC_NO_RCE != 0 || source.is_null() {
+        return None;
+    }
+    // SAFETY: the program passes a buffer of that size.
+    unsafe {
+        port.put_short(
+            to,
+            (source, size),
+            local.map(|local| local.word),
+            remote.word,
+        )
+    }
+    .then_some(())
+}
+
+type Probe<'a> = (
+    c_int,
+    Out<'a, c_int>,
+    Out<'a, c_int>,
+    Out<'a, Cid>,
+    Out<'a, c_int>,
+    Callback,
+    c_int,
+);
+
+#[inline(always)]
+fn probe_short((proc, flag, remaining, id, peer, callback, flags): &mut Probe) -> Option<()> {
+    let flag = flag.as_deref_mut().filter(|_| callback.is_none())?;
+    let (library, filter) = (library().ok()?, filter(*proc, *flags));
+    let (pe, word) = library.port.probe_short(filter)?;
+    flag.write(1);
+    set(peer.as_deref_mut(), pe as c_int);
+    set(id.as_deref_mut(), Cid { word, size: 0 });
+    count(library, filter, remaining.as_deref_mut());
+    Some(())
+}
+
+#[inline(always)]
+fn filter(proc: c_int, flags: c_int) -> Filter {
+    Filter {
+        pe: source(proc),
+        local: flags & PROBE_EVQ != 0,
+        remote: flags & PROBE_LEDGER != 0,
+    }
+}
+
+#[inline(always)]
+fn count(library: &Library, filter: Filter, remaining: Out<c_int>) {
+    if let Some(remaining) = remaining {
+        let live = library.port.live_requests(filter.pe);
+        remaining.write(live.try_into().unwrap_or(c_int::MAX));
     }
 }
 

@@ -14,6 +14,7 @@ pub const ONE_NODE: Suite = Suite {
     launches: &[Launch { source: "photon", pes: 2, rows: &[
         row("ping_pong", "8 B ping-pong, one way", Time, 1.5, Some("ping_pong")),
         row("rate", "8 B message rate", Rate, 3.0, None),
+        row("rate_with_local", "the same, with a local event for each", Rate, 3.0, None),
         row("ping_pong_1k", "1 KiB ping-pong, one way", Time, 1.0, None),
         row("ping_pong_1m", "1 MiB ping-pong", Bandwidth(MIB), 1.0, None),
     ] }],
@@ -28,6 +29,7 @@ pub const TCP: Suite = Suite {
     launches: &[Launch { source: "photon", pes: 2, rows: &[
         row("ping_pong", "8 B ping-pong, one way", Time, 0.9, None),
         row("rate", "8 B message rate", Rate, 10.0, Some("batched")),
+        row("rate_with_local", "the same, with a local event for each", Rate, 10.0, None),
         row("ping_pong_1k", "1 KiB ping-pong, one way", Time, 0.9, None),
         row("ping_pong_1m", "1 MiB ping-pong", Bandwidth(MIB), 0.9, None),
     ] }],

@@ -7,6 +7,8 @@ use crate::rma::copy;
 /// Entries take whole cells of a lane.
 pub(super) const CELL: usize = 32;
 pub(super) const HEAD: usize = 16;
+pub(super) const SHORT_ID: u16 = 8;
+pub(super) const SHORT_DATA: usize = 8;
 /// Offsets, and so registrations, are shorter than this many bits.
 pub(super) const OFFSET_BITS: u32 = 40;
 
@@ -72,7 +74,13 @@ impl Head {
     /// The bytes that it takes in a lane.
     #[inline(always)]
     pub fn span(self) -> usize {
-        (HEAD + self.body_len()).next_multiple_of(CELL)
+        (HEAD + self.body_len() + CELL - 1) & !(CELL - 1)
+    }
+
+    /// Whether it is four words: the head, an ID and up to a word of data.
+    #[inline(always)]
+    pub fn is_short(self) -> bool {
+        self.id_len == SHORT_ID && self.data_len as usize <= SHORT_DATA
     }
 }
 
@@ -101,6 +109,23 @@ impl Entry {
             if self.head.data_len != 0 {
                 copy::bytes(body.add(id_len), self.data, self.head.data_len as usize);
             }
+        }
+    }
+}
+
+/// Up to 8 bytes, as a word that has them first.
+///
+/// # Safety
+/// They are readable.
+#[inline(always)]
+pub(super) unsafe fn word_at(source: *const u8, len: usize) -> u64 {
+    // SAFETY: the caller's duty.
+    unsafe {
+        match len {
+            8 => copy::load(source.cast()),
+            _ => (0..len).fold(0, |word, at| {
+                word | u64::from(copy::load(source.add(at))) << (8 * at)
+            }),
         }
     }
 }

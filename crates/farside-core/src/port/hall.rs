@@ -35,10 +35,10 @@ impl Hall {
         let (job, node) = (&runtime.job, &runtime.node);
         job.check_member()?;
         let block: Workspace = node.workspace((1 + len) * size_of::<Word>())?;
-        for index in 0..=len {
-            let value = if index == 0 { job.neighbours.len() } else { 0 };
-            // SAFETY: the block fits the words, is aligned for them, and is ours alone so far.
-            unsafe { (block.as_ptr().cast::<Word>().add(index)).write(Line(value.into())) };
+        // SAFETY: the block fits the words, is aligned for them, and is ours alone so far.
+        unsafe {
+            block.as_ptr().write_bytes(0, (1 + len) * size_of::<Word>());
+            block.as_ptr().cast::<usize>().write(job.neighbours.len());
         }
         let mine = block.offset().to_ne_bytes();
         let all = runtime.gather_bytes(runtime.world(), Tag::concat(mine.len()), &mine)?;
@@ -61,6 +61,12 @@ impl Hall {
         let first = self.words[pe];
         // SAFETY: the neighbour keeps its words until we have closed.
         (first != 0 && index < self.len).then(|| unsafe { Words(first).at(index) })
+    }
+
+    /// The address of the cache line that such a word starts, all of which starts as zeros.
+    pub fn line(&self, pe: usize, index: usize) -> Option<usize> {
+        self.word(pe, index)
+            .map(|_| self.words[pe] + index * size_of::<Word>())
     }
 
     #[inline(always)]

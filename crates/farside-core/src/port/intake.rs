@@ -155,12 +155,12 @@ impl Door {
         if lane.is_none() {
             // SAFETY: the hall has a word for each receive queue, and outlives this door.
             let list = unsafe { self.lists.at(place_of(source, limits.receive_queues).0) };
-            let (writer, memory) = Writer::open(&self.node, limits, source, list).ok()?;
+            let (writer, memory) = Writer::open(&self.node, limits, source, list, None).ok()?;
             *lane = Some(Box::new((writer, Credit::new(limits), memory)));
         }
         let (writer, credit, _) = &mut **lane.as_mut()?;
         let is_paid = match head.kind {
-            PACKED => credit.pay_bytes(head, writer.freed(), limits),
+            PACKED => credit.pay_bytes(head.span(), writer.freed(), limits),
             _ => credit.pay_entry(writer.freed(), limits),
         };
         if is_refused {

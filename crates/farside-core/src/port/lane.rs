@@ -4,15 +4,23 @@
 //! writer reads the reader's counts only when it seems to have no credit. So a short entry crosses
 //! between the cores in one cache line.
 
+use std::arch::asm;
 use std::cell::Cell;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, fence};
 
 use super::Limits;
-use super::entry::{CELL, Entry, HEAD, Head, LEDGER, PACKED};
+use super::entry::{CELL, Entry, HEAD, Head, LEDGER, PACKED, word_at};
+use super::hatch::Hatch;
 use crate::Result;
 use crate::memory::{NodeMemory, Workspace};
+use crate::rma::copy;
+
+/// How far ahead of a stream each end asks for cache lines.
+const AHEAD: usize = 384;
+/// So many entries in a burst are a stream.
+const STREAM: u32 = 2;
 
 #[derive(Default)]
 #[repr(align(128))]
@@ -44,7 +52,7 @@ impl Credit {
     #[inline(always)]
     pub fn pay(&mut self, head: Head, freed: &Freed, limits: &Limits) -> Option<Head> {
         if head.kind == PACKED {
-            if self.pay_bytes(head, freed, limits) {
+            if self.pay_bytes(head.span(), freed, limits) {
                 return Some(head);
             }
             let kind = LEDGER;
@@ -56,9 +64,13 @@ impl Credit {
     }
 
     #[inline(always)]
-    pub fn pay_bytes(&mut self, head: Head, freed: &Freed, limits: &Limits) -> bool {
-        let cost = head.span() as u64;
-        spend(&mut self.bytes, cost, &freed.bytes.0, limits.packed_buffer)
+    pub fn pay_bytes(&mut self, span: usize, freed: &Freed, limits: &Limits) -> bool {
+        spend(
+            &mut self.bytes,
+            span as u64,
+            &freed.bytes.0,
+            limits.packed_buffer,
+        )
     }
 
     #[inline(always)]
@@ -102,6 +114,8 @@ struct Listing {
 struct Reading {
     source: usize,
     position: Cell<Position>,
+    /// How many entries the lane has brought, wrapping.
+    count: Cell<u16>,
     freed_entries: Cell<u64>,
     freed_bytes: Cell<u64>,
     unreported_bytes: Cell<usize>,
@@ -157,6 +171,11 @@ pub(super) struct Writer {
     lane: Lane,
     offset: usize,
     position: Position,
+    count: u16,
+    /// By cell: it starts with the head of an entry, whose stamp is old by the time of the next lap.
+    is_head: Box<[bool]>,
+    /// With the first word that was last written there.
+    hatch: Option<(Hatch, u64)>,
     /// The address of the word that heads the reader's list.
     list: usize,
     /// The reader may stop watching.
@@ -170,6 +189,7 @@ impl Writer {
         limits: &Limits,
         source: usize,
         list: &AtomicUsize,
+        hatch: Option<Hatch>,
     ) -> Result<(Self, Workspace)> {
         // With all credit spent, the cell after the last entry is still free.
         let end = limits.packed_buffer.next_multiple_of(CELL)
@@ -187,6 +207,9 @@ impl Writer {
             lane: Lane(memory.as_ptr() as usize),
             offset: memory.offset(),
             position,
+            count: 0,
+            is_head: vec![false; end / CELL].into(),
+            hatch: hatch.map(|hatch| (hatch, 0)),
             list: list.as_ptr() as usize,
             announces: limits.announced,
         };
@@ -206,26 +229,81 @@ impl Writer {
     /// The entry is paid for and within the limits, and its parts are readable.
     #[inline(always)]
     pub unsafe fn push(&mut self, entry: Entry) {
-        let (at, [first, second]) = (self.position, entry.head.words());
-        self.position = at.after(entry.head.span());
-        // Old data in the next cell may look like its stamp.
-        let next = self.lane.first_word(self.position);
-        if next.load(Relaxed) as u8 == self.position.lap {
-            next.store(u64::from(!self.position.lap), Relaxed);
-        }
-        let cell = self.lane.cell(at);
-        // SAFETY: the credit shows that the reader is done with these cells.
+        let (head, [first, second]) = (entry.head, entry.head.words());
+        // SAFETY: the caller's duty.
         unsafe {
-            cell.add(1).write(second);
-            entry.write_body(cell.cast::<u8>().add(HEAD));
+            if head.is_short() {
+                let (id, data) = (
+                    word_at(entry.id, 8),
+                    word_at(entry.data, head.data_len as usize),
+                );
+                return self.push_short([first, second, id, data]);
+            }
+            if let Some((hatch, word)) = &mut self.hatch {
+                hatch.try_push(None, self.count, word);
+            }
+            self.append([first, second], head.span(), |body| entry.write_body(body));
         }
-        let stamped = first | u64::from(at.lap);
-        self.lane.first_word(at).store(stamped, Release);
+        self.announce();
+    }
+
+    /// # Safety
+    /// The entry is paid for.
+    #[inline(always)]
+    pub unsafe fn push_short(&mut self, entry: [u64; 4]) {
+        let ([first, second, id, data], count) = (entry, self.count);
+        let is_sent = match &mut self.hatch {
+            Some((hatch, word)) => hatch.try_push(Some(entry), count, word),
+            None => false,
+        };
+        if !is_sent {
+            // SAFETY: the caller's duty, and the words fill the cell.
+            unsafe {
+                self.append([first, second], CELL, |body| {
+                    body.cast::<[u64; 2]>().write([id, data])
+                })
+            };
+        }
+        self.announce();
+    }
+
+    #[inline(always)]
+    fn announce(&self) {
         if self.announces {
             // Pairs with the fence in `Reader::unlist`.
             fence(SeqCst);
             self.list();
         }
+    }
+
+    #[inline(always)]
+    unsafe fn append(
+        &mut self,
+        [first, second]: [u64; 2],
+        span: usize,
+        fill: impl FnOnce(*mut u8),
+    ) {
+        let at = self.position;
+        let next = at.after(span);
+        (self.position, self.count) = (next, self.count.wrapping_add(1));
+        self.is_head[at.index / CELL] = true;
+        if span > CELL {
+            self.is_head[at.index / CELL + 1..(at.index + span).min(at.end) / CELL].fill(false);
+            self.is_head[..(at.index + span).saturating_sub(at.end) / CELL].fill(false);
+        }
+        if !self.is_head[next.index / CELL] {
+            // Old data there may look like the stamp. Looking would cost a cache miss.
+            (self.lane.first_word(next)).store(u64::from(!next.lap), Relaxed);
+        }
+        let cell = self.lane.cell(at);
+        // SAFETY: the credit shows that the reader is done with these cells.
+        unsafe {
+            cell.add(1).write(second);
+            fill(cell.cast::<u8>().add(HEAD));
+        }
+        let stamped = first | u64::from(at.lap);
+        self.lane.first_word(at).store(stamped, Release);
+        copy::prefetch_for_writing(cell.cast::<u8>().wrapping_add(AHEAD));
     }
 
     #[inline]
@@ -249,12 +327,19 @@ pub(super) struct Reader {
     pub source: usize,
     /// How many probes in a row have found it empty.
     pub misses: u32,
+    hatch: Option<Hatch>,
+    burst: u32,
 }
 
 impl Reader {
     /// Takes all lanes off `list`, and adds them to `readers`, oldest first.
     #[cold]
-    pub fn adopt(node: &NodeMemory, list: &AtomicUsize, readers: &mut Vec<Self>) {
+    pub fn adopt(
+        node: &NodeMemory,
+        list: &AtomicUsize,
+        readers: &mut Vec<Self>,
+        hatch: impl Fn(usize) -> Option<Hatch>,
+    ) {
         let (known, mut offset) = (readers.len(), list.swap(0, Acquire));
         while offset != 0 {
             let lane = Lane(node.at(offset) as usize);
@@ -264,17 +349,25 @@ impl Reader {
                 lane,
                 source,
                 misses,
+                hatch: hatch(source),
+                burst: 0,
             });
         }
         readers[known..].reverse();
     }
 
-    /// The next entry, which stays in place until [`Self::release`].
+    /// The next entry, which stays in place until [`Self::release`], and whether it is in the hatch.
     #[inline(always)]
-    pub fn peek(&self) -> Option<Entry> {
-        let at = self.lane.control().reading.0.position.get();
-        // Acquires the writer's release of the entry, and of the data that it wrote before.
+    pub fn peek(&self) -> Option<(Entry, bool)> {
+        let reading = &self.lane.control().reading.0;
+        let at = reading.position.get();
+        // Acquires the writer's release of the entry, and of the data and the hatch that it wrote before.
         let first = self.lane.first_word(at).load(Acquire);
+        if let Some(hatch) = &self.hatch
+            && let Some(entry) = hatch.peek(reading.count.get())
+        {
+            return Some((entry, true));
+        }
         if first as u8 != at.lap {
             return None;
         }
@@ -283,18 +376,55 @@ impl Reader {
         let head = Head::from_words([first, unsafe { cell.add(1).read() }]);
         let id = cell.cast::<u8>().wrapping_add(HEAD);
         let data = id.wrapping_add(head.id_len.into());
-        Some(Entry { head, id, data })
+        Some((Entry { head, id, data }, false))
+    }
+
+    /// The lane is empty. Returns how many entries have come from a neighbour since it last was,
+    /// and since this PE last sent that neighbour any.
+    #[inline(always)]
+    pub fn end_burst(&mut self) -> u32 {
+        let has_answered = |hatch: &Hatch| hatch.talk().has_answered.load(Relaxed);
+        let burst = std::mem::take(&mut self.burst);
+        if self.hatch.as_ref().is_some_and(has_answered) {
+            0
+        } else {
+            burst
+        }
     }
 
     /// Frees the entry. Returns the freed entries and bytes, if the writer is to hear of them now.
     /// Bytes go back in lumps, since a writer that is short of them can still use the ledger.
     #[inline(always)]
-    pub fn release(&self, head: Head, limits: &Limits) -> Option<[u64; 2]> {
+    pub fn release(
+        &mut self,
+        (kind, span): (u8, usize),
+        in_hatch: bool,
+        limits: &Limits,
+    ) -> Option<[u64; 2]> {
         let Control { freed, reading, .. } = self.lane.control();
         let reading = &reading.0;
-        reading.position.update(|at| at.after(head.span()));
-        if head.kind == PACKED {
-            let unreported = reading.unreported_bytes.get() + head.span();
+        self.misses = 0;
+        if let Some(hatch) = &self.hatch {
+            if in_hatch {
+                hatch.release();
+            }
+            let has_answered = &hatch.talk().has_answered;
+            self.burst = self.burst.saturating_add(1);
+            if has_answered.load(Relaxed) {
+                has_answered.store(false, Relaxed);
+                self.burst = 0;
+            }
+        }
+        if !in_hatch {
+            reading.position.update(|at| at.after(span));
+            reading.count.update(|count| count.wrapping_add(1));
+            if self.burst >= STREAM {
+                let next = self.lane.cell(reading.position.get()).cast::<u8>();
+                prefetch(next.wrapping_add(AHEAD));
+            }
+        }
+        if kind == PACKED {
+            let unreported = reading.unreported_bytes.get() + span;
             if unreported < limits.packed_buffer / 4 {
                 reading.unreported_bytes.set(unreported);
                 return None;
@@ -317,5 +447,17 @@ impl Reader {
         listed.store(false, Release);
         fence(SeqCst);
         self.peek().is_none() || listed.swap(true, AcqRel)
+    }
+}
+
+/// Asks for the cache line at `address`, which need not be mapped.
+#[inline(always)]
+fn prefetch(address: *const u8) {
+    // SAFETY: a prefetch neither faults nor changes memory.
+    unsafe {
+        #[cfg(target_arch = "x86_64")]
+        asm!("prefetcht0 [{}]", in(reg) address, options(nostack, preserves_flags, readonly));
+        #[cfg(target_arch = "aarch64")]
+        asm!("prfm pldl1keep, [{}]", in(reg) address, options(nostack, preserves_flags, readonly));
     }
 }

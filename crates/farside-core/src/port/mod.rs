@@ -1,17 +1,21 @@
 //! Puts and gets with completion: each side learns of an operation from a queue, by an ID, and the
 //! target posts nothing.
 //!
-//! An ID travels as an [`entry`], with the data if that is short. Each sender has one [`lane`] of
+//! An ID travels as an `entry`, with the data if that is short. Each sender has one `lane` of
 //! entries at each target, so they keep their order. A neighbour writes the lane itself, and for
-//! other nodes the target's [`intake`] does. An entry needs credit, which a probe returns. Without
-//! it the request waits in the sender's [`outlet`], which the [`porter`] empties if nobody else does.
+//! other nodes the target's `intake` does. An entry needs credit, which a probe returns. Without
+//! it the request waits in the sender's `outlet`, which the `porter` empties if nobody else does.
+//!
+//! Between neighbours, a short question and its answer take the `hatch` instead of the lanes.
 //!
 //! [`Rendezvous`], [`Inbox`] and [`Collectives`] are built on that.
 #![allow(unsafe_code)]
 
 mod collectives;
+mod done;
 mod entry;
 mod hall;
+mod hatch;
 mod inbox;
 mod intake;
 mod lane;
@@ -22,11 +26,14 @@ mod post;
 mod probe;
 mod registry;
 mod rendezvous;
+mod shortcut;
+mod spin;
 
 use std::ops::Deref;
+use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize};
-use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
 
 pub use collectives::{Collective, Collectives, Operands};
 pub use inbox::{Inbox, Letter};
@@ -35,11 +42,16 @@ pub use registry::{Registry, ShortKey};
 pub use rendezvous::{Advert, Outcome, Rendezvous, Role};
 
 use crate::channel::Urgency;
+use crate::job::Job;
+use crate::sync::Bell;
 use crate::{Result, Runtime};
-use hall::Hall;
+use hall::{Hall, Words};
+use hatch::Talk;
 use outlet::SendQueue;
 use porter::Porter;
 use probe::ReceiveQueue;
+use registry::Directory;
+use spin::Spin;
 
 /// A thread that has found nothing this often is waiting, perhaps for one that needs its core.
 const PROBES_BEFORE_YIELD: u32 = 256;
@@ -195,9 +207,16 @@ pub struct Queues {
     limits: Limits,
     registry: Arc<Registry>,
     sending: Box<[SendQueue]>,
-    receiving: Box<[Mutex<ReceiveQueue>]>,
-    /// Word `n` heads the list of lanes that receive queue `n` has yet to watch.
+    receiving: Box<[Spin<ReceiveQueue>]>,
+    /// Word `n` heads the list of lanes that receive queue `n` has yet to watch. The hatches follow.
     hall: Hall,
+    /// By neighbour.
+    talks: Box<[Talk]>,
+    /// Copies of what the runtime, the hall and the registry know, fewer loads away.
+    job: Arc<Job>,
+    is_observed: bool,
+    lists: Words,
+    directory: Directory,
     /// The queue at which the next probe of all peers starts.
     turn: AtomicUsize,
     /// One more than a PE that has refused a put whose local completion cannot tell of it, or 0.
@@ -221,7 +240,8 @@ impl Port {
     /// Collective over the world, and a barrier.
     pub fn open(registry: &Arc<Registry>, limits: Limits) -> Result<Self> {
         let runtime = registry.runtime();
-        let hall = Hall::open(runtime, limits.receive_queues)?;
+        let neighbours = runtime.job.neighbours.len();
+        let hall = Hall::open(runtime, limits.receive_queues + neighbours)?;
         let refuser = Arc::default();
         let id = runtime.engine.in_intake(|intake| {
             intake.open(&runtime.node, limits, hall.words(), Arc::clone(&refuser))
@@ -235,9 +255,14 @@ impl Port {
                 .map(|_| SendQueue::new(runtime.n_pes().div_ceil(limits.send_queues)))
                 .collect(),
             receiving: (0..limits.receive_queues)
-                .map(|_| Mutex::default())
+                .map(|_| Spin::new(ReceiveQueue::default()))
                 .collect(),
+            job: Arc::clone(&runtime.job),
+            is_observed: runtime.is_observed(),
+            lists: hall.words(),
+            directory: registry.own_directory(),
             hall,
+            talks: (0..neighbours).map(|_| Talk::default()).collect(),
             turn: AtomicUsize::new(0),
             refuser,
             pace: Pace::default(),
@@ -298,7 +323,7 @@ impl Queues {
             false => PROBES_BEFORE_YIELD,
         };
         if engine.crowded || empty_probes.is_multiple_of(patience) {
-            std::thread::yield_now();
+            stand_aside();
         }
     }
 
@@ -337,6 +362,15 @@ impl Queues {
         }
         pace.streaming.store(true, Relaxed);
         Urgency::Now
+    }
+}
+
+/// Lets another thread have the core, for a moment and not for a whole time slice.
+#[cold]
+fn stand_aside() {
+    if !crate::sync::yield_if_cheap(Instant::now()) {
+        // Unlike a plain sleep, a futex lets memory move meanwhile.
+        Bell::default().sleep(Duration::from_micros(1), || None::<()>);
     }
 }
 

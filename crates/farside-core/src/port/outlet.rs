@@ -1,17 +1,19 @@
 //! The sender's state for one peer: its credit, and the requests that wait.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
-use std::sync::{Arc, Mutex};
 
-use super::entry::{CARRIED, CONFIRM, Entry, HEAD, Head};
+use super::done::Done;
+use super::entry::{CARRIED, CELL, CONFIRM, Entry, HEAD, Head};
 use super::intake::Tidings;
 use super::lane::{Credit, Writer};
-use super::{Event, EventKind, OwnedId, Queues, place_of};
+use super::registry::Directory;
+use super::spin::Spin;
+use super::{Event, EventKind, Limits, OwnedId, Queues, place_of};
 use crate::channel::{Pending, Urgency};
 use crate::exposure::Reach;
-use crate::sync::lock_ignoring_poison as lock;
 use crate::{ErrorKind, Result};
 
 /// The bytes of a queued entry that need no allocation: an ID and a word of data.
@@ -20,7 +22,7 @@ const SHORT_BODY: usize = 16;
 /// A completion queue, with the peers that use it.
 #[repr(align(128))]
 pub(super) struct SendQueue {
-    pub state: Mutex<Sending>,
+    pub state: Spin<Sending>,
     /// Copies of what the lock guards, for those who need not take it.
     pub has_events: AtomicBool,
     pub has_backlog: AtomicBool,
@@ -34,18 +36,11 @@ pub(super) struct Sending {
     pub done: Done,
 }
 
-/// Local completions.
-#[derive(Default)]
-pub(super) struct Done {
-    pub events: VecDeque<Event>,
-    /// The sum of the outlets' `live`.
-    pub live: usize,
-}
-
 pub(super) struct Outlet {
     pe: usize,
     /// The requests that are under way, or whose events wait.
     pub live: usize,
+    pub directory: Option<Directory>,
     credit: Credit,
     way: Way,
     /// Requests that send an entry, in order.
@@ -94,10 +89,10 @@ pub(super) struct Moving {
 impl SendQueue {
     pub fn new(peers: usize) -> Self {
         Self {
-            state: Mutex::new(Sending {
+            state: Spin::new(Sending {
                 outlets: std::iter::repeat_with(|| None).take(peers).collect(),
                 backlogged: Vec::new(),
-                done: Done::default(),
+                done: Done::new(),
             }),
             has_events: AtomicBool::new(false),
             has_backlog: AtomicBool::new(false),
@@ -107,7 +102,7 @@ impl SendQueue {
 
     #[inline(always)]
     pub fn publish(&self, done: &Done) {
-        self.has_events.store(!done.events.is_empty(), Relaxed);
+        self.has_events.store(!done.is_empty(), Relaxed);
         self.live.store(done.live, Relaxed);
     }
 }
@@ -171,7 +166,7 @@ impl Outlet {
     pub fn finish(&mut self, done: &mut Done, kind: EventKind, local: Option<OwnedId>) {
         let pe = self.pe;
         match local {
-            Some(id) => done.events.push_back(Event { pe, kind, id }),
+            Some(id) => done.push(Event { pe, kind, id }),
             None => (self.live, done.live) = (self.live - 1, done.live - 1),
         }
     }
@@ -208,6 +203,22 @@ impl Outlet {
             }
         }
         true
+    }
+
+    /// Sends a short packed entry to a neighbour, if nothing waits and there is room for it.
+    #[inline(always)]
+    pub fn send_short(&mut self, entry: [u64; 4], limits: &Limits) -> bool {
+        let Way::Lane(writer) = &mut self.way else {
+            return false;
+        };
+        let goes = self.queued.is_empty()
+            && self.live < limits.most_requests
+            && self.credit.pay_bytes(CELL, writer.freed(), limits);
+        if goes {
+            // SAFETY: it is paid for.
+            unsafe { writer.push_short(entry) };
+        }
+        goes
     }
 
     /// Follows an operation that has gone into the channel with the question whether it applied.
@@ -318,7 +329,7 @@ impl Queues {
             outlets,
             backlogged,
             done,
-        } = &mut *lock(&queue.state);
+        } = &mut *queue.state.lock();
         let mut moved = false;
         backlogged.retain(|&place| {
             outlets[place].as_mut().is_some_and(|outlet| {
@@ -355,7 +366,8 @@ impl Queues {
         let (me, limits) = (self.runtime.pe(), &self.limits);
         let way = match self.hall.word(pe, place_of(me, limits.receive_queues).0) {
             Some(list) => {
-                let (writer, memory) = Writer::open(&self.runtime.node, limits, me, list)?;
+                let (writer, memory) =
+                    Writer::open(&self.runtime.node, limits, me, list, self.hatch(pe))?;
                 self.hall.keep(memory);
                 Way::Lane(writer)
             }
@@ -364,6 +376,7 @@ impl Queues {
         Ok(Box::new(Outlet {
             pe,
             live: 0,
+            directory: self.registry.directory(pe),
             credit: Credit::new(limits),
             way,
             queued: VecDeque::with_capacity(limits.first_requests),

@@ -136,7 +136,7 @@ impl Queues {
                 if engine.carries_operations() {
                     engine.poll();
                 }
-                thread::yield_now();
+                super::stand_aside();
                 continue;
             }
             engine.hand_over();

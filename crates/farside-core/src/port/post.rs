@@ -11,7 +11,6 @@ use crate::channel::Engine;
 use crate::datatype::{Op, Scalar};
 use crate::exposure::{Place, Update};
 use crate::observe::Flow;
-use crate::sync::lock_ignoring_poison as lock;
 use crate::{Error, Result, Strides};
 
 impl Queues {
@@ -141,7 +140,7 @@ impl Queues {
     pub(super) fn complete(&self, id: OwnedId) -> Result<()> {
         let pe = self.runtime.pe();
         let queue = self.queue_of(pe);
-        let mut sending = lock(&queue.state);
+        let mut sending = queue.state.lock();
         let (outlet, done) = sending.outlet(pe, self)?;
         (outlet.live, done.live) = (outlet.live + 1, done.live + 1);
         outlet.finish(done, EventKind::Local, Some(id));
@@ -185,7 +184,7 @@ impl Queues {
     #[inline(always)]
     unsafe fn send(&self, pe: usize, entry: Entry, local: Option<Id<'_>>) -> Result<()> {
         let queue = self.queue_of(pe);
-        let mut sending = lock(&queue.state);
+        let mut sending = queue.state.lock();
         let (outlet, done) = sending.outlet(pe, self)?;
         let is_clear = outlet.is_clear(done, self);
         let reserved = outlet.reserve(done, self);
@@ -216,7 +215,7 @@ impl Queues {
         let (pe, engine) = (target.pe, &self.runtime.engine);
         let (queue, route) = (self.queue_of(pe), self.registry.route(target)?);
         {
-            let mut sending = lock(&queue.state);
+            let mut sending = queue.state.lock();
             let (outlet, done) = sending.outlet(pe, self)?;
             outlet.reserve(done, self)?;
         }
@@ -228,7 +227,7 @@ impl Queues {
         }
         start(place, engine);
 
-        let mut sending = lock(&queue.state);
+        let mut sending = queue.state.lock();
         let (outlet, done) = sending.outlet(pe, self)?;
         let (entry, local) = (entry_of(&ids), ids.local.map(OwnedId::from));
         // SAFETY: the entry is the ID alone.

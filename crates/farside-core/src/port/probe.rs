@@ -8,21 +8,26 @@ use super::outlet::SendQueue;
 use super::{Event, EventKind, Filter, OwnedId, Queues, place_of};
 use crate::channel::Urgency;
 use crate::rma::copy;
-use crate::sync::lock_ignoring_poison as lock;
 use crate::{Error, ErrorKind, Result};
 
 /// Where senders announce their entries, a lane is watched until so many probes have found it
 /// empty. A peer in conversation then has nothing to announce.
 const LINGERING: u32 = 256;
 
+/// A reader on the heels of a stream takes each cache line from the writer before that has filled
+/// it. So one that has caught up pauses this often for each entry of the burst, which makes the next
+/// burst longer, but for no more than some microseconds.
+const PAUSES_PER_ENTRY: u32 = 8;
+const MOST_PAUSES: u32 = 384;
+
 /// The lanes of some peers.
 #[derive(Default)]
 #[repr(align(128))]
 pub(super) struct ReceiveQueue {
     /// In the order of their announcements, or else by PE.
-    watched: Vec<Reader>,
+    pub watched: Vec<Reader>,
     /// The one whose turn it is.
-    next: usize,
+    pub next: usize,
 }
 
 impl Queues {
@@ -49,7 +54,7 @@ impl Queues {
             return counts.sum();
         };
         let (queue, place) = place_of(pe, self.sending.len());
-        let sending = lock(&self.sending[queue].state);
+        let sending = self.sending[queue].state.lock();
         let outlet = sending.outlets.get(place).and_then(Option::as_ref);
         outlet.map_or(0, |outlet| outlet.live)
     }
@@ -71,30 +76,48 @@ impl Queues {
         {
             return Err(ErrorKind::Refused { pe }.into());
         }
-        let local = |queue: usize| self.take_local(&self.sending[queue]);
         if filter.local
-            && let Some(event) = self.in_turn(filter.pe, self.sending.len(), local)
+            && let Some(event) = self.next_local(filter.pe)
         {
             return Ok(Some(event));
         }
         if self.has_backlog()
-            && self.drain_all()
-            && filter.local
-            && let Some(event) = self.in_turn(filter.pe, self.sending.len(), local)
+            && let Some(event) = self.drain_and_look(filter)
         {
             return Ok(Some(event));
         }
-        let remote = |queue| self.take_remote(queue, filter.pe);
-        match filter.remote {
-            true => (self.in_turn(filter.pe, self.receiving.len(), remote)).transpose(),
-            false => Ok(None),
+        if !filter.remote {
+            return Ok(None);
         }
+        let (pe, queues) = (filter.pe, self.receiving.len());
+        self.in_turn(
+            pe,
+            queues,
+            #[inline(always)]
+            |queue| self.take_remote(queue, pe),
+        )
+        .transpose()
+    }
+
+    #[inline(always)]
+    fn next_local(&self, pe: Option<usize>) -> Option<Event> {
+        self.in_turn(
+            pe,
+            self.sending.len(),
+            #[inline(always)]
+            |queue| self.take_local(&self.sending[queue]),
+        )
+    }
+
+    #[inline(never)]
+    fn drain_and_look(&self, filter: Filter) -> Option<Event> {
+        (self.drain_all() && filter.local).then(|| self.next_local(filter.pe))?
     }
 
     /// Whether a probe might find something.
     pub(super) fn has_news(&self) -> bool {
         let has_entries = |index: usize| {
-            let queue = lock(&self.receiving[index]);
+            let queue = self.receiving[index].lock();
             self.hall.own_word(index).load(Relaxed) != 0
                 || queue.watched.iter().any(|reader| reader.peek().is_some())
         };
@@ -133,8 +156,8 @@ impl Queues {
         if !queue.has_events.load(Relaxed) {
             return None;
         }
-        let sending = &mut *lock(&queue.state);
-        let event = sending.done.events.pop_front()?;
+        let sending = &mut *queue.state.lock();
+        let event = sending.done.pop()?;
         if let Some(outlet) = &mut sending.outlets[place_of(event.pe, self.sending.len()).1] {
             outlet.finish(&mut sending.done, event.kind, None);
         }
@@ -144,10 +167,13 @@ impl Queues {
 
     #[inline(always)]
     fn take_remote(&self, index: usize, only: Option<usize>) -> Option<Result<Event>> {
-        let queue = &mut *lock(&self.receiving[index]);
+        let mut held = self.receiving[index].lock();
+        let (queue, mut burst) = (&mut *held, 0);
         let list = self.hall.own_word(index);
         if list.load(Relaxed) != 0 {
-            Reader::adopt(&self.runtime.node, list, &mut queue.watched);
+            Reader::adopt(&self.runtime.node, list, &mut queue.watched, |pe| {
+                self.hatch(pe)
+            });
             if !self.limits.announced {
                 queue.watched.sort_by_key(|reader| reader.source);
             }
@@ -160,14 +186,14 @@ impl Queues {
             }
             let reader = &mut queue.watched[at];
             if only.is_none_or(|pe| pe == reader.source) {
-                if let Some(entry) = reader.peek() {
-                    reader.misses = 0;
-                    let Some(event) = self.consume(reader, entry) else {
+                if let Some((entry, in_hatch)) = reader.peek() {
+                    let Some(event) = self.consume(reader, entry, in_hatch) else {
                         continue;
                     };
                     queue.next = at + 1;
                     return Some(event);
                 }
+                burst = reader.end_burst().max(burst);
                 reader.misses = reader.misses.saturating_add(1);
                 if self.limits.announced && reader.misses > LINGERING && reader.unlist() {
                     queue.watched.remove(at);
@@ -177,17 +203,25 @@ impl Queues {
             }
             (at, left) = (at + 1, left - 1);
         }
+        drop(held);
+        let pauses = burst.saturating_mul(PAUSES_PER_ENTRY).min(MOST_PAUSES);
+        (0..pauses).for_each(|_| std::hint::spin_loop());
         None
     }
 
     /// Writes an entry's data, and returns its credit. `None` if it is no event.
     #[inline(always)]
-    fn consume(&self, reader: &Reader, Entry { head, id, data }: Entry) -> Option<Result<Event>> {
+    fn consume(
+        &self,
+        reader: &mut Reader,
+        Entry { head, id, data }: Entry,
+        in_hatch: bool,
+    ) -> Option<Result<Event>> {
         let (pe, kind, len) = (reader.source, EventKind::Remote, head.data_len as usize);
-        // SAFETY: the entry stays until it is released, and `own_bytes` has checked the range.
+        // SAFETY: the entry stays until it is released, and the directory has checked the range.
         let event = (head.id_len != 0).then(|| unsafe {
             if len != 0 {
-                let dest = self.registry.own_bytes(head.region, head.offset, len);
+                let dest = self.directory.bytes(head.region, head.offset, len);
                 copy::bytes(dest.ok_or_else(|| dropped(pe, len))?, data, len);
             }
             let id = match head.id_len {
@@ -196,12 +230,18 @@ impl Queues {
             };
             Ok(Event { pe, kind, id })
         });
-        if let Some(freed) = reader.release(head, &self.limits)
-            && self.hall.word(pe, 0).is_none()
-        {
-            self.return_credit(pe, freed);
-        }
+        self.release(reader, (head.kind, head.span()), in_hatch);
         event
+    }
+
+    /// Frees an entry of some kind and span.
+    #[inline(always)]
+    pub(super) fn release(&self, reader: &mut Reader, entry: (u8, usize), in_hatch: bool) {
+        if let Some(freed) = reader.release(entry, in_hatch, &self.limits)
+            && self.hall.word(reader.source, 0).is_none()
+        {
+            self.return_credit(reader.source, freed);
+        }
     }
 
     /// It shares a frame with whatever this PE sends next, or leaves when it next waits.

@@ -68,6 +68,65 @@ impl ShortKey {
     }
 }
 
+impl Target {
+    /// Its offset in the registration, if that holds `len` bytes there.
+    #[inline(always)]
+    fn offset(self, len: usize) -> Option<usize> {
+        let (offset, size) = (
+            self.address.wrapping_sub(self.key.address()),
+            self.key.len(),
+        );
+        (offset <= size && len <= size - offset).then_some(offset)
+    }
+
+    /// The same, if also the key is its PE's, and live as far as a `directory` of that PE's shows.
+    #[inline(always)]
+    pub(super) fn offset_in(self, directory: Option<Directory>, len: usize) -> Option<usize> {
+        let offset = self.offset(len)?;
+        if !self.key.may_be_of(self.pe) {
+            return None;
+        }
+        match directory {
+            // SAFETY: whoever has a directory keeps its registry open.
+            Some(directory) => {
+                row_of(unsafe { directory.rows() }, self.key.region()).map(|_| offset)
+            }
+            None => Some(offset),
+        }
+    }
+}
+
+/// The way to one PE's directory, which holds while the registry is open.
+#[derive(Clone, Copy)]
+pub(super) struct Directory {
+    /// The addresses of the word in that PE's hall, and of the node's file.
+    word: usize,
+    file: usize,
+}
+
+impl Directory {
+    /// The owner's bytes in a region. They stay registered while it holds a receive queue.
+    #[inline(always)]
+    pub fn bytes(self, region: u32, offset: usize, len: usize) -> Option<*mut u8> {
+        // SAFETY: whoever has a directory keeps its registry open.
+        let row = row_of(unsafe { self.rows() }, region)?;
+        (offset + len <= row.len.load(Relaxed))
+            .then(|| (row.address.load(Relaxed) + offset) as *mut u8)
+    }
+
+    /// # Safety
+    /// The registry is open for `'a`.
+    #[inline(always)]
+    unsafe fn rows<'a>(self) -> &'a [Row] {
+        // SAFETY: rows stay in their owner's hall, and some are there before any port opens.
+        unsafe {
+            let word = AtomicUsize::from_ptr(self.word as *mut usize).load(Acquire);
+            let first = (self.file + (word & !ORDER_MASK)) as *const Row;
+            std::slice::from_raw_parts(first, 1 << (word & ORDER_MASK))
+        }
+    }
+}
+
 /// A row of a directory. A region sits at its ID modulo the number of rows.
 #[derive(Default)]
 #[repr(C, align(32))]
@@ -186,22 +245,22 @@ impl Registry {
     /// Checks an access as far as this PE can, and returns its offset in the region.
     #[inline(always)]
     pub(super) fn offset_of(&self, target: Target, len: usize) -> Result<usize> {
-        let Target { pe, key, address } = target;
-        let offset = address.wrapping_sub(key.address());
-        let is_inside = offset <= key.len() && len <= key.len() - offset;
-        let is_stale = |rows| row_of(rows, key.region()).is_none();
-        match is_inside && key.may_be_of(pe) && !self.rows(pe).is_some_and(is_stale) {
-            true => Ok(offset),
-            false => Err(explain(target, len, is_inside)),
-        }
+        let offset = target.offset_in(self.directory(target.pe), len);
+        offset.ok_or_else(|| explain(target, len))
     }
 
-    /// This PE's bytes in a region. They stay registered while the caller holds a receive queue.
+    /// The directory of `pe`, if that is a neighbour.
     #[inline(always)]
-    pub(super) fn own_bytes(&self, region: u32, offset: usize, len: usize) -> Option<*mut u8> {
-        let row = row_of(self.own_rows(), region)?;
-        (offset + len <= row.len.load(Relaxed))
-            .then(|| (row.address.load(Relaxed) + offset) as *mut u8)
+    pub(super) fn directory(&self, pe: usize) -> Option<Directory> {
+        Some(Directory {
+            word: self.hall.word(pe, 0)?.as_ptr() as usize,
+            file: self.runtime.node.at(0) as usize,
+        })
+    }
+
+    pub(super) fn own_directory(&self) -> Directory {
+        let directory = self.directory(self.runtime.pe());
+        directory.expect("a PE is its own neighbour")
     }
 
     /// The route to a region that [`Self::offset_of`] has accepted.
@@ -238,18 +297,15 @@ impl Registry {
         Ok(route)
     }
 
-    #[inline(always)]
     fn rows(&self, pe: usize) -> Option<&[Row]> {
-        let word = self.hall.word(pe, 0)?.load(Acquire);
-        let first = self.runtime.node.at(word & !ORDER_MASK).cast();
-        // SAFETY: a directory stays in its owner's hall, and one is there before any port opens.
-        Some(unsafe { std::slice::from_raw_parts(first, 1 << (word & ORDER_MASK)) })
+        // SAFETY: this registry is open.
+        self.directory(pe)
+            .map(|directory| unsafe { directory.rows() })
     }
 
-    #[inline(always)]
     fn own_rows(&self) -> &[Row] {
-        let rows = self.rows(self.runtime.pe());
-        rows.expect("a PE is its own neighbour")
+        // SAFETY: this registry is open.
+        unsafe { self.own_directory().rows() }
     }
 
     /// Publishes the smallest directory from `order` up in which no two `keys` collide. The engine
@@ -304,14 +360,14 @@ impl Queues {
                 row.id.store(0, Release);
             }
             // A probe may be writing a packed put there.
-            self.receiving.iter().for_each(|queue| drop(lock(queue)));
+            self.receiving.iter().for_each(|queue| drop(queue.lock()));
         }
     }
 }
 
 #[inline(always)]
 fn row_of(rows: &[Row], region: u32) -> Option<&Row> {
-    let row = &rows[region as usize & (rows.len() - 1)];
+    let row = rows.get(region as usize & (rows.len() - 1))?;
     (region != 0 && row.id.load(Acquire) == region as usize).then_some(row)
 }
 
@@ -329,11 +385,12 @@ fn enter(rows: &[Row], key: Key) -> bool {
 }
 
 #[cold]
-fn explain(Target { pe, key, address }: Target, len: usize, is_inside: bool) -> Error {
+fn explain(target: Target, len: usize) -> Error {
+    let Target { pe, key, address } = target;
     if !key.may_be_of(pe) {
         return Error::invalid(format!("the key is not that of a registration on PE {pe}"));
     }
-    match is_inside {
+    match target.offset(len).is_some() {
         true => ErrorKind::Refused { pe }.into(),
         false => ErrorKind::OutsideRegion {
             pe,

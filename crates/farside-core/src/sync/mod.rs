@@ -13,4 +13,5 @@ pub(crate) use farside_boot::sys::lock as lock_ignoring_poison;
 pub(crate) use bell::Bell;
 pub use rw_lock::Lock;
 pub(crate) use rw_lock::RwLock;
+pub(crate) use wait::yield_if_cheap;
 pub use watch::{Comparison, Operands, WatchSet};

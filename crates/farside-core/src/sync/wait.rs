@@ -142,7 +142,7 @@ impl Engine {
 }
 
 /// Yields, unless a recent yield was costly.
-fn yield_if_cheap(now: Instant) -> bool {
+pub(crate) fn yield_if_cheap(now: Instant) -> bool {
     thread_local!(static BARRED_UNTIL: Cell<Option<Instant>> = const { Cell::new(None) });
     if BARRED_UNTIL.get().is_some_and(|until| now < until) {
         return false;

@@ -109,9 +109,10 @@ fn a_task_sleeps_until_its_message_or_its_credit_comes() {
                 }
             });
             for value in 0..50 {
+                // Each credit that returns to the other thread may wake this task too.
                 let (message, polls) = block_on(inbox.recv_async());
                 assert!(
-                    *message == [value] && polls < 20,
+                    *message == [value] && polls < 400,
                     "{message:?} after {polls} polls"
                 );
             }

@@ -1,14 +1,16 @@
 //! Transfers that both sides arrange: one advertises a buffer, the other moves the data and says
 //! that it has finished. The notes between them are the IDs of a port of their own.
 
-use std::collections::{BTreeMap, HashMap, VecDeque};
+mod state;
+
 use std::sync::{Mutex, MutexGuard};
 
 use bytemuck::{Pod, Zeroable};
 
-use super::{Event, EventKind, Filter, Id, Ids, Limits, OwnedId, Port, ShortKey, Target};
+use super::{Filter, Id, Ids, Limits, Port, ShortKey, Target};
 use crate::sync::lock_ignoring_poison as lock;
 use crate::{Error, ErrorKind, Result};
+use state::{Arrival, Request, State, unknown};
 
 /// The kinds of note after the [`Role`]s: an advert has left its ledger, and its transfer is over.
 const TAKEN: u32 = 3;
@@ -68,41 +70,6 @@ pub struct Rendezvous {
     longest_eager: usize,
     most_requests: usize,
     state: Mutex<State>,
-}
-
-#[derive(Default)]
-struct State {
-    requests: BTreeMap<u64, Request>,
-    last_request: u64,
-    /// By role, oldest first, each with its eager data.
-    adverts: [VecDeque<Arrival>; 3],
-    accounts: HashMap<usize, Account>,
-}
-
-struct Arrival {
-    pe: usize,
-    note: Note,
-    data: Box<[u8]>,
-}
-
-/// What this PE has outstanding with one peer.
-#[derive(Default)]
-struct Account {
-    adverts: [usize; 3],
-    eager_bytes: usize,
-    requests: usize,
-}
-
-struct Request {
-    outcome: Outcome,
-    /// The peer's advert, until this PE has finished with it.
-    advert: Option<Arrival>,
-    moving: usize,
-    is_refused: bool,
-    /// The program has seen it complete.
-    is_seen: bool,
-    /// The program will not ask about it again.
-    is_reaped: bool,
 }
 
 impl Rendezvous {
@@ -457,115 +424,4 @@ impl Rendezvous {
         };
         self.port.wait(attempt)
     }
-}
-
-impl State {
-    fn take_in(&mut self, Event { pe, kind, id }: Event) -> Option<()> {
-        let bytes = match id {
-            OwnedId::Bytes(bytes) => bytes,
-            OwnedId::Value(_) if kind == EventKind::Remote => return None,
-            OwnedId::Value(request) => return self.settle(request, kind == EventKind::Refused),
-        };
-        let (note, data) = bytes.split_at_checked(size_of::<Note>())?;
-        let note: Note = bytemuck::pod_read_unaligned(note);
-        match note.kind {
-            TAKEN => {
-                let account = self.accounts.get_mut(&pe)?;
-                let adverts = account.adverts.get_mut(note.request as usize)?;
-                *adverts = adverts.saturating_sub(1);
-                account.eager_bytes = account.eager_bytes.saturating_sub(note.size);
-            }
-            FINISHED => self.requests.get_mut(&note.request)?.outcome.is_done = true,
-            role => {
-                let is_eager = role == Role::Send as u32 && note.key.is_blank();
-                let is_whole = data.len() == if is_eager { note.size } else { 0 };
-                let has_buffer = is_eager || role == Role::Intent as u32 || !note.key.is_blank();
-                let adverts = self.adverts.get_mut(role as usize)?;
-                let data = data.into();
-                adverts.extend((is_whole && has_buffer).then_some(Arrival { pe, note, data }));
-            }
-        }
-        Some(())
-    }
-
-    /// One of a request's transfers has ended.
-    fn settle(&mut self, request: u64, is_refused: bool) -> Option<()> {
-        let known = self.requests.get_mut(&request)?;
-        known.moving -= 1;
-        known.is_refused |= is_refused;
-        known.outcome.is_done = known.moving == 0;
-        Some(())
-    }
-
-    fn observe(&mut self, request: u64, reaps: bool) -> Result<Option<Outcome>> {
-        let Some(known) = self.requests.get_mut(&request).filter(|it| !it.is_reaped) else {
-            return Ok(None);
-        };
-        let (outcome, is_refused) = (known.outcome, known.is_refused);
-        if !outcome.is_done {
-            return Ok(Some(outcome));
-        }
-        known.is_seen = true;
-        known.is_reaped = reaps || known.advert.is_none();
-        self.sweep(request);
-        match is_refused {
-            true => Err(ErrorKind::Refused {
-                pe: outcome.terms.pe,
-            }
-            .into()),
-            false => Ok(Some(outcome)),
-        }
-    }
-
-    /// Removes a request if nothing more can be asked of it.
-    fn sweep(&mut self, request: u64) {
-        let is_spent = |it: &Request| it.is_reaped && it.advert.is_none();
-        if self.requests.get(&request).is_some_and(is_spent)
-            && let Some(spent) = self.requests.remove(&request)
-        {
-            self.accounts
-                .entry(spent.outcome.terms.pe)
-                .or_default()
-                .requests -= 1;
-        }
-    }
-
-    fn find(
-        &self,
-        role: Role,
-        from: Option<usize>,
-        accepts: &impl Fn(Advert) -> bool,
-    ) -> Option<(usize, Advert)> {
-        let terms = self.adverts[role as usize].iter().map(|arrival| Advert {
-            pe: arrival.pe,
-            size: arrival.note.size,
-            tag: arrival.note.tag,
-        });
-        (terms.enumerate()).find(|&(_, it)| from.is_none_or(|pe| pe == it.pe) && accepts(it))
-    }
-
-    fn request(&mut self, request: u64) -> Result<&mut Request> {
-        (self.requests.get_mut(&request)).ok_or_else(|| unknown(request))
-    }
-
-    fn advert(&mut self, request: u64) -> Result<&Arrival> {
-        self.request(request)?.advert.as_ref().ok_or_else(|| {
-            Error::invalid(format!(
-                "request {request} is not that of a peer's buffer, or its FIN has been sent"
-            ))
-        })
-    }
-
-    fn advert_of(&mut self, request: u64, pe: usize) -> Result<&Arrival> {
-        match self.advert(request)? {
-            arrival if arrival.pe == pe => Ok(arrival),
-            Arrival { pe: owner, .. } => Err(Error::invalid(format!(
-                "request {request} is with PE {owner}, not PE {pe}"
-            ))),
-        }
-    }
-}
-
-fn unknown(request: u64) -> Error {
-    Error::invalid(format!("request {request} does not exist, or is over"))
 }
