@@ -80,8 +80,8 @@ fn a_soft_limit_on_files_is_raised_for_the_networks_sockets() {
 fn too_few_addresses_are_named() {
     let public = Public::new();
     let mib = |values: &[u64]| values.iter().map(|n| n << 20).collect::<Vec<_>>();
-    public.sweep("as", &mib(&[32, 48, 64, 96, 512]), NODE, "`ulimit -v`");
-    public.sweep("as", &mib(&[32, 64, 128, 256, 2048]), NODES, "`ulimit -v`");
+    public.sweep("as", &mib(&[32, 48, 64, 96, 4096]), NODE, "`ulimit -v`");
+    public.sweep("as", &mib(&[32, 64, 128, 256, 8192]), NODES, "`ulimit -v`");
 }
 
 #[test]

@@ -20,6 +20,9 @@ pub fn promises(prefix: &Path) -> Result<Vec<(String, Promises)>> {
     for (_, directory) in HEADERS {
         let directory = prefix.join(directory);
         for header in files_under(&directory)? {
+            if is_fragment(&directory, &directory.join(&header)) {
+                continue;
+            }
             let name = format!("{}.txt", header.display()).replace('/', "-");
             records.push((name, declared_by(&directory, &directory.join(header))?));
         }
@@ -39,11 +42,23 @@ fn symbols(library: &Path) -> Result<Promises> {
     Ok(list.lines().map(symbol).collect())
 }
 
+/// Whether a header makes sense only inside another, in whose record it then counts.
+fn is_fragment(directory: &Path, header: &Path) -> bool {
+    let mut clang = Command::new("clang");
+    clang.args(["-xc", "-fsyntax-only", "-I"]);
+    clang.arg(directory).arg(header);
+    header.exists() && clang.output().is_ok_and(|output| !output.status.success())
+}
+
 /// What `header` adds to the headers that it includes.
 fn declared_by(directory: &Path, header: &Path) -> Result<Promises> {
     let text = fs::read_to_string(header)?;
     let includes: Vec<&str> = (text.lines())
         .filter(|line| line.starts_with("#include") && line.contains(".h"))
+        .filter(|line| {
+            let name = line.split(['"', '<', '>']).nth(1).unwrap_or_default();
+            !is_fragment(directory, &header.with_file_name(name))
+        })
         .collect();
     let only_includes = target()?.join("api-includes.h");
     fs::write(&only_includes, includes.join("\n"))?;
