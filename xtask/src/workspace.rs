@@ -47,7 +47,9 @@ pub fn output(command: &mut Command) -> Result<Vec<u8>> {
     let output = output.with_context(|| format!("cannot run {:?}", command.get_program()))?;
     ensure!(
         output.status.success(),
-        "{command:?} failed: {}",
+        "{:?} {:?} failed: {}",
+        command.get_program(),
+        command.get_args().collect::<Vec<_>>(),
         output.status
     );
     Ok(output.stdout)

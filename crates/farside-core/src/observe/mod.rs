@@ -3,7 +3,7 @@
 //! Every entry point says which [`Call`] it is, with [`c_call!`](crate::c_call) or
 //! [`rust_call!`](crate::rust_call). That costs one branch while nothing observes. An observed
 //! runtime has no fast routes, so its operations take the general paths, and those tell what they
-//! do through the `observe_` methods of [`Runtime`](crate::Runtime).
+//! do through the `observe_` methods of [`Runtime`].
 
 mod call;
 pub(crate) mod check;
