@@ -97,6 +97,12 @@ pub(super) enum Record {
         operation: RawAtomic,
         fetches: bool,
     },
+    /// Add this to the word here, and ring the bell that follows it.
+    Release {
+        region: u32,
+        offset: usize,
+        weight: u64,
+    },
     /// Update these blocks with the data, and reply with their old bytes if it `fetches`.
     Update {
         region: u32,
@@ -139,6 +145,7 @@ const LOCATE: u8 = 8;
 const KEY: u8 = 9;
 const PACKET: u8 = 10;
 const UPDATE: u8 = 11;
+const RELEASE: u8 = 12;
 const ENTRY: u8 = 13;
 
 impl Record {
@@ -149,6 +156,7 @@ impl Record {
             self,
             Self::Put { .. }
                 | Self::Scatter { .. }
+                | Self::Release { .. }
                 | Self::Atomic { fetches: false, .. }
                 | Self::Update { fetches: false, .. }
         )
@@ -240,6 +248,11 @@ impl Record {
                     ],
                 );
             }
+            Self::Release {
+                region,
+                offset,
+                weight,
+            } => emit(out, [head(RELEASE, 0, region), offset as u64, weight]),
             Self::Packet => emit(out, [head(PACKET, 0, 0), 0]),
             Self::Entry { port } => emit(out, [head(ENTRY, 0, port), 0]),
             Self::Reply => emit(out, [head(REPLY, 0, 0), 0]),
@@ -322,6 +335,11 @@ impl Record {
                     fetches: variant != 0,
                 }
             }
+            RELEASE => Self::Release {
+                region,
+                offset,
+                weight: word()?,
+            },
             REPLY => Self::Reply,
             PACKET => Self::Packet,
             ENTRY => Self::Entry { port: region },

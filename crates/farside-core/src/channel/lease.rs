@@ -7,20 +7,29 @@
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
+use super::Urgency;
 use super::engine::{Engine, State};
 use super::frame::Record;
-use crate::Atomic;
 use crate::memory::Remote;
-use crate::rma::RawAtomic;
 
 /// A program that is back this soon would nearly always have found the release still here.
 const SOON: Duration = Duration::from_micros(100);
 
-/// The addition that releases a lock.
+/// The addition that releases a lock. A bell follows the word, for the waiters on its node.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Release {
     pub at: Remote,
     pub weight: u64,
+}
+
+impl Release {
+    fn record(self) -> Record {
+        Record::Release {
+            region: self.at.region,
+            offset: self.at.offset,
+            weight: self.weight,
+        }
+    }
 }
 
 /// The last lock that this PE finished with.
@@ -41,6 +50,22 @@ pub(crate) enum Since {
 }
 
 impl Engine {
+    /// Sends `release` at once, after the records so far.
+    #[allow(unsafe_code)]
+    pub(crate) fn release(&self, release: Release) {
+        // SAFETY: there is no data.
+        unsafe {
+            self.post(
+                release.at.pe,
+                release.record(),
+                0,
+                |_| {},
+                None,
+                Urgency::Now,
+            )
+        };
+    }
+
     /// Takes back `release`, if it has not left.
     pub(crate) fn reclaim(&self, release: Release) -> Since {
         let mut state = self.lock();
@@ -85,17 +110,11 @@ impl Engine {
 
     #[cold]
     fn send_release(&self, state: &mut State, release: Release) {
-        let Remote { pe, region, offset } = release.at;
-        let record = Record::Atomic {
-            region,
-            offset,
-            operation: RawAtomic::new(Atomic::Add(release.weight)),
-            fetches: false,
-        };
+        let pe = release.at.pe;
         state.lease = Lease::Released(release, Instant::now());
         state.board.operating_on(pe);
         self.busy.store(true, Relaxed);
-        state.board.answer(pe, record, &[]);
+        state.board.answer(pe, release.record(), &[]);
         self.rouse_progress();
     }
 }

@@ -1,12 +1,16 @@
 //! Applies the frames that arrive. Nothing in one can make this panic or stray outside a region.
 #![allow(unsafe_code)]
 
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::SeqCst;
+
 use super::Engine;
 use super::frame::{Header, MAX_DATA, Piece, Record};
 use super::switchboard::Switchboard;
 use crate::Strides;
 use crate::exposure::Update;
 use crate::rma::copy;
+use crate::sync::Bell;
 
 /// Records apply one after another, so their cache misses overlap only if they are asked for this
 /// many records early. A short frame is more likely to be waited for.
@@ -158,6 +162,19 @@ impl Switchboard {
                     self.answer(source, Record::Reply, &old.to_le_bytes()[..width]);
                 }
             }
+            Record::Release {
+                region,
+                offset,
+                weight,
+            } => {
+                let words = self.bytes_at(region, offset, size_of::<(AtomicU64, Bell)>())?;
+                let count = Some(words.cast::<AtomicU64>()).filter(|count| count.is_aligned())?;
+                // SAFETY: both are inside the region and aligned, and any bytes make them.
+                unsafe {
+                    (*count).fetch_add(weight, SeqCst);
+                    (*count.add(1).cast::<Bell>()).ring_after_update();
+                }
+            }
             Record::Update {
                 region,
                 offset,
@@ -227,7 +244,9 @@ impl Switchboard {
     #[cold]
     fn refuse(&mut self, source: usize, record: Record) -> Option<()> {
         let (region, awaits_reply) = match record {
-            Record::Put { region, .. } | Record::Scatter { region, .. } => (region, false),
+            Record::Put { region, .. }
+            | Record::Scatter { region, .. }
+            | Record::Release { region, .. } => (region, false),
             Record::Get { region, .. } => (region, true),
             Record::Atomic {
                 region, fetches, ..

@@ -7,7 +7,6 @@ use super::control::{COMPLETIONS, posts_of};
 use super::observed::Notice;
 use super::{Target, Window, access_by, epoch, out_of_turn};
 use crate::Result;
-use crate::channel::Urgency;
 use crate::collective::Tag;
 use crate::sync::lock_ignoring_poison;
 
@@ -164,7 +163,7 @@ impl Window {
 
     /// Counts an event at `target`, which waits for it, and wakes it.
     fn notify(&self, target: &Target, counter: usize) {
-        self.add(target, counter, 1u32, Urgency::Notice);
+        self.count(target, counter);
         if let Some(neighbour) = self.runtime.job.neighbour_index(target.control.pe()) {
             self.runtime.node.desk(neighbour).bell.ring();
         }

@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, fence};
 use super::control::{RELEASES, REQUESTS};
 use super::{Lock, Target, Window};
 use crate::Atomic;
-use crate::channel::{Release, Since, Urgency};
+use crate::channel::{Release, Since};
 use crate::exposure::Place;
 use crate::memory::Remote;
 use crate::rma::RawAtomic;
@@ -76,7 +76,7 @@ impl Window {
 
     #[inline(never)]
     pub(super) fn release_from_afar(&self, target: &Target, lock: Lock) {
-        self.add(target, RELEASES, lock.weight(), Urgency::Now);
+        self.runtime.engine.release(release_of(target, lock));
     }
 
     fn look(&self, target: &Target, offset: usize) -> u64 {

@@ -10,7 +10,7 @@ use crate::exposure::Exposure;
 use crate::memory::SharedMemory;
 use crate::rma::RawAtomic;
 use crate::sync::{Bell, RwLock};
-use crate::{Atomic, Result, Runtime, Word};
+use crate::{Atomic, Result, Runtime};
 
 /// After it comes, for each rank, the count of that rank's posts to this member.
 #[repr(C)]
@@ -55,6 +55,11 @@ pub(super) struct Line(pub AtomicU32);
 
 pub(super) const REQUESTS: usize = offset_of!(Control, lock.queue.requests);
 pub(super) const RELEASES: usize = offset_of!(Control, lock.queue.releases);
+#[cfg(not(loom))]
+const _: () = assert!(
+    offset_of!(Control, lock.bell) == RELEASES + 8,
+    "a release from afar rings it"
+);
 pub(super) const COMPLETIONS: usize = offset_of!(Control, completions);
 
 pub(super) fn posts_of(rank: usize) -> usize {
@@ -98,16 +103,14 @@ impl Window {
         unsafe { AtomicU32::from_ptr(word.expect("it is one of the control words").cast()) }
     }
 
-    /// Adds to the control word of `target` at `offset`, after the messages sent to it so far.
+    /// Adds 1 to the counter of `target` at `offset`, after the messages sent to it so far.
     #[inline(always)]
-    pub(super) fn add<W: Word>(&self, target: &Target, offset: usize, amount: W, urgency: Urgency) {
-        let operation = RawAtomic::new(Atomic::Add(amount));
+    pub(super) fn count(&self, target: &Target, offset: usize) {
+        let (place, operation) = (
+            target.control.place(offset),
+            RawAtomic::new(Atomic::Add(1u32)),
+        );
         // SAFETY: the offsets above are aligned and inside.
-        unsafe {
-            target
-                .control
-                .place(offset)
-                .post_atomic(&self.runtime.engine, operation, urgency)
-        };
+        unsafe { place.post_atomic(&self.runtime.engine, operation, Urgency::Notice) };
     }
 }
