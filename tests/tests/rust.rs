@@ -51,6 +51,7 @@ fn each_example_runs_from_a_git_dependency_alone_on_one_node_and_on_two() {
         for mut way in [
             command(&program),
             job.clone().pes(4).command(),
+            job.clone().pes(3).env("FARSIDE_CHECK", "strict").command(),
             job.pes(3).nodes(2).command(),
         ] {
             let printed = finish(&mut way);

@@ -86,6 +86,7 @@ impl Runtime {
 
     /// Leaves a job that has not begun its work, after a failed [`Self::roll_call`].
     pub fn abandon(&self) {
+        self.abandon_checks();
         self.engine.expect_peers_to_leave();
         self.judge.stop();
         self.progress.stop();

@@ -8,7 +8,6 @@ use farside_core::rma::copy;
 
 use crate::call::{Call, Outcome, bytes, refuse, require};
 use crate::context::ContextHandle;
-use crate::setup;
 
 #[inline(always)]
 pub unsafe fn p<T: Copy>(call: Call, ctx: ContextHandle, dest: *mut T, value: T, pe: c_int) {
@@ -42,7 +41,7 @@ macro_rules! contiguous {
             let mut buffers = Buffers { dest: dest.cast(), source: source.cast() };
             if count == 1
                 && !buffers.$local.is_null()
-                && let Some(mapped) = setup::runtime().and_then(|runtime| runtime.direct(buffers.$remote.cast::<T>(), pe))
+                && let Some(mapped) = call.runtime().direct(buffers.$remote.cast::<T>(), pe)
             {
                 buffers.$remote = mapped.cast::<u8>();
                 // SAFETY: the entries' contract, and a direct pointer is mapped for the element.

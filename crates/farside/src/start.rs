@@ -50,6 +50,9 @@ pub(crate) fn run_in<R>(
     }
     let world = World::new(&runtime);
     let outcome = panic::catch_unwind(AssertUnwindSafe(|| program(&world)));
+    if !matches!(outcome, Ok(Ok(_))) {
+        runtime.abandon_checks();
+    }
     let value = match (outcome, runtime.launched()) {
         (Ok(Ok(value)), _) => value,
         (Ok(Err(error)), true) => runtime.fail(error),

@@ -6,11 +6,16 @@ use crate::{Place, certificates};
 
 #[test]
 fn transfers_and_teams_work_on_each_engine() {
-    for (mask, mapped) in [("1", 5), ("3", 5), ("4", 1)] {
+    for (mask, mapped, check) in [
+        ("1", 5, "off"),
+        ("3", 5, "off"),
+        ("4", 1, "off"),
+        ("3", 5, "strict"),
+    ] {
         let place = Place::new(5);
         place.run(mapped, |rank| {
             let mut rank = place.rank(rank, "transfer");
-            rank.env("MASK", mask);
+            rank.env("MASK", mask).env("FARSIDE_CHECK", check);
             rank
         });
     }

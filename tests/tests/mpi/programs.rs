@@ -6,9 +6,12 @@ use farside_tests::{Job, bin, command, compile_with_both, repository, run, scrat
 
 use crate::{mpi_prefix, passes, program};
 
+/// On two it also runs under the checks, which must find no fault.
 fn passes_on_one_node_and_two(job: Job) {
     passes(&job);
-    passes(&job.nodes(2));
+    let job = job.nodes(2);
+    passes(&job);
+    passes(&job.env("FARSIDE_CHECK", "strict"));
 }
 
 #[test]

@@ -124,5 +124,7 @@ fn the_heat_example_gets_the_exact_answer_in_every_layout() {
         let outcome = heat.clone().pes(pes).nodes(nodes).run();
         assert!(outcome.success().ends_with(": correct\n"), "{outcome}");
     }
+    let checked = heat.clone().pes(4).nodes(2).env("FARSIDE_CHECK", "strict");
+    assert_eq!(checked.run().stderr, "");
     heat.arg("extra").run().failure(2, "usage: heat");
 }

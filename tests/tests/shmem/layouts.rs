@@ -48,6 +48,7 @@ suite! {
     one_node: |job| job.pes(3);
     globals_not_moved: |job| job.pes(3).env("FARSIDE_MOVE_MEMORY", "0");
     two_nodes: |job| job.pes(4).nodes(2);
+    checked: |job| job.pes(3).env("FARSIDE_CHECK", "strict");
     uneven_nodes: |job| on_libfabric_2(job).pes(5).nodes(3);
     strict_registration: |job| on_libfabric_2(job).pes(4).nodes(2).env("FARSIDE_STRICT_REGISTRATION", "1");
     sockets_provider: |job| job.pes(3).nodes(2).env("FARSIDE_PROVIDER", "sockets");
@@ -58,6 +59,20 @@ fn on_libfabric_2(job: Job) -> Job {
         "FARSIDE_LIBFABRIC",
         provided("TEST_LIBFABRIC2").join("lib/libfabric.so.1"),
     )
+}
+
+#[test]
+fn checks_find_no_fault_between_nodes() {
+    for program in [
+        "features",
+        "threads",
+        "teams 10",
+        "collectives 40 1048576",
+        "exchange",
+        "mpc",
+    ] {
+        passes(job(program).pes(3).nodes(2).env("FARSIDE_CHECK", "strict"));
+    }
 }
 
 #[test]

@@ -106,6 +106,11 @@ impl Runtime {
         Ok(())
     }
 
+    /// Lets a runtime that will never finish be dropped. Its checks hold on to it otherwise.
+    pub fn abandon_checks(&self) {
+        self.check(|checker| checker.abandon());
+    }
+
     /// Follows the job's last barrier.
     pub(crate) fn finish_observing(&self) -> Result<()> {
         if self.is_observed() {

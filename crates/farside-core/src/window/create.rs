@@ -220,8 +220,7 @@ impl Window {
             return Err(Error::invalid("another member could not map the window"));
         }
         let team = runtime.duplicate(parent)?;
-        runtime
-            .check(|checker| checker.window_made(team.id, share.exposure.key().addresses().start));
+        runtime.check(|checker| checker.window_made(team.id, share.exposure.key().addresses()));
         Ok(Self {
             targets,
             epoch: Default::default(),

@@ -172,7 +172,9 @@ impl Checker<'_> {
         fits
     }
 
-    pub fn window_made(self, id: u64, base: usize) {
+    pub fn window_made(self, id: u64, addresses: Range<usize>) {
+        // An empty window lies on nothing. A dynamic one's offsets are addresses.
+        let base = addresses.clone().next().unwrap_or(0);
         let made_by = current();
         let windows = &mut lock(&self.state.objects).windows;
         windows.insert(id, Window { base, made_by });

@@ -173,12 +173,20 @@ impl Checker<'_> {
     /// Collective over the world. Only collectives are checked after it.
     pub fn finish(self) -> Result<()> {
         let _own = OwnTraffic::begin();
-        let notices = self.state.notices.write();
-        let notices = notices.unwrap_or_else(PoisonError::into_inner).take();
-        notices.map_or(Ok(()), |notices| {
+        self.take_notices().map_or(Ok(()), |notices| {
             notices.window.unlock_all()?;
             notices.window.free()
         })
+    }
+
+    /// As [`Self::finish`], but local, for a job that will never finish.
+    pub fn abandon(self) {
+        self.take_notices();
+    }
+
+    fn take_notices(self) -> Option<Notices> {
+        let notices = self.state.notices.write();
+        notices.unwrap_or_else(PoisonError::into_inner).take()
     }
 
     fn publish(self, pe: usize, key: u64, advance: fn(&mut Clock)) {
