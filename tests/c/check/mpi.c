@@ -72,8 +72,11 @@ int main(int argc, char **argv)
         MPI_Win other;
         MPI_Alloc_mem(64, MPI_INFO_NULL, &block);
         MPI_Win_create(block, 64, 1, MPI_INFO_NULL, WORLD, &other);
-        if (me == 0) MPI_Free_mem(block);
-        MPI_Barrier(WORLD);
+        if (me == last) MPI_Free_mem(block);
+        MPI_Win_fence(0, other);
+        if (me == 0) MPI_Get(out, 2, MPI_INT, last, 16, 2, MPI_INT, other);
+        MPI_Win_fence(0, other);
+        MPI_Win_free(&other);
     }
     CASE(kinds_differ) {
         if (me < last) MPI_Gather(origin, 1, MPI_INT, out, 1, MPI_INT, 0, WORLD);
@@ -169,6 +172,17 @@ int main(int argc, char **argv)
         MPI_Win_flush_local(0, win);
         origin[0]++;
         MPI_Win_unlock_all(win);
+    }
+    CASE(memory_freed_just_before_its_window) {
+        void *block;
+        MPI_Win other;
+        MPI_Alloc_mem(64, MPI_INFO_NULL, &block);
+        MPI_Win_create(block, 64, 1, MPI_INFO_NULL, WORLD, &other);
+        MPI_Win_fence(0, other);
+        MPI_Get(out, 2, MPI_INT, last, 16, 2, MPI_INT, other);
+        MPI_Win_fence(0, other);
+        MPI_Free_mem(block);
+        MPI_Win_free(&other);
     }
     CASE(types_match_by_signature) {
         MPI_Datatype pair;

@@ -34,9 +34,10 @@ const MISTAKES: &[Report] = &[
         "the window was made by MPI_Win_create at @{the window}"]),
     ("free_twice", &["PE 0: MPI_Free_mem: 0x* is no block from MPI_Alloc_mem*", "PE 0 is in MPI_Free_mem at @4"]),
     ("window_on_freed_memory", &[
-        "PE 0: MPI_Free_mem: a block of 64 bytes is freed while a window still lies on it",
-        "PE 0 is in MPI_Free_mem at @5",
-        "the window was made by MPI_Win_create at @4"]),
+        "PE 2: PE 0 accessed 8 bytes at offset 16 of a window whose memory on PE 2 had been freed",
+        "PE 0 was in MPI_Get at @7",
+        "the window was made by MPI_Win_create at @4",
+        "its memory was freed by MPI_Free_mem at @5"]),
 ];
 
 #[rustfmt::skip]
@@ -55,6 +56,7 @@ const CORRECT: &[&str] = &[
     "ordered_by_posts",
     "origin_reused_in_time",
     "types_match_by_signature",
+    "memory_freed_just_before_its_window",
 ];
 
 fn cases() -> Cases {

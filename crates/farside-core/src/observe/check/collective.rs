@@ -196,6 +196,7 @@ impl Checker<'_> {
 
     fn hand_over_logs(self, team: &Team) -> Result<()> {
         let events = self.swap_logs(team)?;
+        self.check_none_hollow(&events);
         let mut races = lock(&self.state.races);
         let Races { shadow, shown, .. } = &mut *races;
         let mut found: Vec<(u64, [Event; 2])> = Vec::new();

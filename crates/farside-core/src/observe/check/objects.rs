@@ -7,10 +7,12 @@ use std::sync::LazyLock;
 use farside_boot::sys::lock;
 use farside_symbols::Variables;
 
-use super::Checker;
+use super::log::describe_call;
 use super::report::{self, bytes};
+use super::shadow::Event;
+use super::{Checker, clock};
 use crate::ErrorKind;
-use crate::observe::{Call, Site, current};
+use crate::observe::{Access, Call, Site, current};
 
 /// Unused bytes after each block, so that a stray index does not land in the next one.
 pub(crate) const RED_ZONE: usize = 128;
@@ -29,6 +31,8 @@ pub(super) struct Objects {
     quarantined: usize,
     allocations: u64,
     windows: HashMap<u64, Window>,
+    /// The windows whose memory has been freed: by which call, and at what counts of our clock.
+    hollow: HashMap<u64, (Option<Call>, Box<[u64]>)>,
 }
 
 #[derive(Clone, Copy)]
@@ -146,13 +150,41 @@ impl Checker<'_> {
         }
     }
 
+    /// Many programs free a window's memory just before the window, so only a later access is wrong.
     pub fn freeing_locally(self, block: Range<usize>) {
-        let objects = lock(&self.state.objects);
-        let window = objects.windows.values().find(|it| block.contains(&it.base));
-        if let Some(window) = window {
-            let size = bytes(block.len());
-            let message = format!("a block of {size} is freed while a window still lies on it");
-            self.fail(message, window.origin());
+        let objects = &mut *lock(&self.state.objects);
+        for (&id, _) in objects
+            .windows
+            .iter()
+            .filter(|(_, it)| block.contains(&it.base))
+        {
+            let clock = &mut lock(&self.state.history).clock;
+            clock.stamp(Access::Read);
+            objects
+                .hollow
+                .insert(id, (current(), clock.counts().into()));
+        }
+    }
+
+    /// Ends the job if one of `events` came after this PE had freed the memory of its window.
+    pub(super) fn check_none_hollow(self, events: &[Event]) {
+        let (me, objects) = (self.runtime.pe(), lock(&self.state.objects));
+        for event in events.iter().filter(|_| !objects.hollow.is_empty()) {
+            if let Some((freed_by, then)) = objects.hollow.get(&event.space)
+                && clock::has_heard(me, then, &event.clock)
+            {
+                let (pe, size) = (event.pe, bytes(event.bytes.len()));
+                let lines = [
+                    Some(format!("PE {pe} was in {}", describe_call(&event.call))),
+                    objects.windows.get(&event.space).and_then(|it| it.origin()),
+                    freed_by.map(|call| format!("its memory was freed by {call}")),
+                ];
+                self.runtime.job.fail_plainly(format_args!(
+                    "PE {pe} accessed {size} at offset {} of a window whose memory on PE {me} had been freed{}",
+                    event.bytes.start,
+                    report::indented(lines.into_iter().flatten()),
+                ));
+            }
         }
     }
 
@@ -181,7 +213,9 @@ impl Checker<'_> {
     }
 
     pub fn window_freed(self, id: u64) {
-        lock(&self.state.objects).windows.remove(&id);
+        let objects = &mut *lock(&self.state.objects);
+        objects.windows.remove(&id);
+        objects.hollow.remove(&id);
     }
 
     /// Notes where a window was made, for an error that is about to be raised.
