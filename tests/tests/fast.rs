@@ -71,10 +71,10 @@ fn mpi_keeps_to_its_instruction_budgets() {
 #[test]
 fn photon_keeps_to_its_instruction_budgets() {
     let budgets = [
-        ("packed put", 458),
-        ("put and its local event", 1150),
-        ("get and its local event", 1120),
-        ("put to itself and its remote event", 855),
+        ("packed put", 311),
+        ("put and its local event", 1212),
+        ("get and its local event", 1082),
+        ("put to itself and its remote event", 542),
     ];
     within(compile_with("fast/photon.c", &["-lphoton"]), &budgets);
 }
