@@ -5,11 +5,11 @@
 //! one-way traffic soon keeps to the lane. An entry here says how many in the lane come before it.
 
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use std::sync::atomic::{AtomicBool, AtomicU64};
 
 use super::Queues;
 use super::entry::{CELL, Entry, HEAD, Head, SHORT_ID};
 use crate::rma::copy;
+use crate::sync::primitives::{AtomicBool, AtomicU64};
 
 /// In a half's first word: these flip with each entry sent, and each one taken.
 const SENT: u64 = 1;
@@ -44,18 +44,18 @@ impl Queues {
         let talk = &self.talks[job.neighbour_index(pe)?];
         let index = limits.receive_queues + job.neighbour_index(pe.max(job.pe))?;
         let line = self.hall.line(pe.min(job.pe), index)?;
-        let (low, high) = (line, line + CELL);
-        let (mine, theirs) = if job.pe < pe {
-            (low, high)
-        } else {
-            (high, low)
-        };
-        let talk = std::ptr::from_ref(talk) as usize;
-        Some(Hatch { mine, theirs, talk })
+        Some(Hatch::at(line, job.pe < pe, talk))
     }
 }
 
 impl Hatch {
+    pub fn at(line: usize, is_lower: bool, talk: &Talk) -> Self {
+        let (low, high) = (line, line + CELL);
+        let (mine, theirs) = if is_lower { (low, high) } else { (high, low) };
+        let talk = std::ptr::from_ref(talk) as usize;
+        Self { mine, theirs, talk }
+    }
+
     #[inline(always)]
     pub fn talk(&self) -> &Talk {
         // SAFETY: the port keeps it.
@@ -113,6 +113,6 @@ impl Hatch {
     #[inline(always)]
     fn word(&self, half: usize) -> &AtomicU64 {
         // SAFETY: a half starts with an aligned word.
-        unsafe { AtomicU64::from_ptr(half as *mut u64) }
+        unsafe { &*(half as *const AtomicU64) }
     }
 }

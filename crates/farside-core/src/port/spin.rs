@@ -6,19 +6,16 @@
 //! kernel's `membarrier` supplies the fence that the first thread left out, so that either it sees
 //! the end, or the other sees its flag and waits.
 
-use std::arch::asm;
 use std::cell::UnsafeCell;
 use std::ops::{Deref, DerefMut};
-use std::sync::LazyLock;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
-use std::sync::atomic::{AtomicBool, AtomicUsize, compiler_fence};
-
-use rustix::thread::{MembarrierCommand, membarrier};
 
 use crate::exposure::Guard;
+use crate::sync::primitives::{AtomicBool, AtomicUsize, yield_now};
+use system::{has_heavy_fence, heavy_fence, light_fence, this_thread};
 
 /// Ending a bias costs as much as some hundred turns.
-const TURNS_FOR_BIAS: usize = 4096;
+const TURNS_FOR_BIAS: usize = if cfg!(loom) { 1 } else { 4096 };
 
 pub(super) struct Spin<T> {
     guard: Guard,
@@ -62,8 +59,8 @@ impl<T> Spin<T> {
         let me = this_thread();
         if self.biased.load(Relaxed) == me {
             self.is_entered.store(true, Relaxed);
-            // Pairs with the `membarrier` in `end_bias`.
-            compiler_fence(SeqCst);
+            // Pairs with the heavy fence in `end_bias`.
+            light_fence();
             if self.biased.load(Acquire) == me {
                 return Locked {
                     lock: self,
@@ -80,9 +77,6 @@ impl<T> Spin<T> {
 
     #[inline(never)]
     fn take_turn(&self, me: usize) -> impl Sized {
-        /// Registering may take some milliseconds, once.
-        static HAS_BARRIER: LazyLock<bool> =
-            LazyLock::new(|| membarrier(MembarrierCommand::RegisterPrivateExpedited).is_ok());
         let held = self.guard.lock();
         if self.biased.load(Relaxed) != 0 {
             self.end_bias();
@@ -96,7 +90,7 @@ impl<T> Spin<T> {
         self.turns.store(turns, Relaxed);
         if turns == TURNS_FOR_BIAS
             && [0, me].contains(&self.favourite.load(Relaxed))
-            && *HAS_BARRIER
+            && has_heavy_fence()
         {
             self.favourite.store(me, Relaxed);
             self.biased.store(me, Relaxed);
@@ -107,9 +101,9 @@ impl<T> Spin<T> {
     #[cold]
     fn end_bias(&self) {
         self.biased.store(0, SeqCst);
-        membarrier(MembarrierCommand::PrivateExpedited).expect("the process has registered for it");
+        heavy_fence();
         while self.is_entered.load(Acquire) {
-            std::thread::yield_now();
+            yield_now();
         }
     }
 }
@@ -141,21 +135,80 @@ impl<T, Held> DerefMut for Locked<'_, T, Held> {
     }
 }
 
-/// The thread pointer, which is never 0. In a shared library, a thread-local would cost a call.
-#[inline(always)]
-fn this_thread() -> usize {
-    let pointer;
-    // SAFETY: each platform's ABI keeps it there.
-    unsafe {
-        #[cfg(target_arch = "x86_64")]
-        asm!("mov {}, fs:0", out(reg) pointer, options(nostack, preserves_flags, readonly, pure));
-        #[cfg(target_arch = "aarch64")]
-        asm!("mrs {}, tpidr_el0", out(reg) pointer, options(nostack, preserves_flags, nomem, pure));
+#[cfg(not(loom))]
+mod system {
+    use std::arch::asm;
+    use std::sync::LazyLock;
+    use std::sync::atomic::{Ordering::SeqCst, compiler_fence};
+
+    use rustix::thread::{MembarrierCommand, membarrier};
+
+    /// Registering may take some milliseconds, once.
+    pub fn has_heavy_fence() -> bool {
+        static REGISTERED: LazyLock<bool> =
+            LazyLock::new(|| membarrier(MembarrierCommand::RegisterPrivateExpedited).is_ok());
+        *REGISTERED
     }
-    pointer
+
+    pub fn heavy_fence() {
+        membarrier(MembarrierCommand::PrivateExpedited).expect("the process has registered for it");
+    }
+
+    #[inline(always)]
+    pub fn light_fence() {
+        compiler_fence(SeqCst);
+    }
+
+    /// The thread pointer, which is never 0. In a shared library, a thread-local would cost a call.
+    #[inline(always)]
+    pub fn this_thread() -> usize {
+        let pointer;
+        // SAFETY: each platform's ABI keeps it there.
+        unsafe {
+            #[cfg(target_arch = "x86_64")]
+            asm!("mov {}, fs:0", out(reg) pointer, options(nostack, preserves_flags, readonly, pure));
+            #[cfg(target_arch = "aarch64")]
+            asm!("mrs {}, tpidr_el0", out(reg) pointer, options(nostack, preserves_flags, nomem, pure));
+        }
+        pointer
+    }
 }
 
-#[cfg(test)]
+/// The kernel promises that the two fences act on each other as full ones.
+#[cfg(loom)]
+mod system {
+    use std::sync::atomic::Ordering::SeqCst;
+
+    pub use heavy_fence as light_fence;
+
+    pub fn has_heavy_fence() -> bool {
+        true
+    }
+
+    pub fn heavy_fence() {
+        loom::sync::atomic::fence(SeqCst);
+    }
+
+    pub fn this_thread() -> usize {
+        loom::thread_local!(static MARK: u8 = 0);
+        MARK.with(|mark| std::ptr::from_ref(mark).addr())
+    }
+}
+
+#[cfg(all(test, loom))]
+mod loom_tests {
+    use super::Spin;
+    use crate::sync::primitives::model::{Plain, explore};
+
+    #[test]
+    fn a_holder_by_bias_is_ordered_with_the_thread_that_ends_it() {
+        // The second turn in a row brings the bias.
+        let take_turns = |lock: &Spin<Plain>, me| (0..[4, 1][me]).for_each(|_| lock.lock().add(1));
+        explore(2, 3, || Spin::new(Plain::default()), take_turns);
+    }
+}
+
+#[cfg(all(test, not(loom)))]
 mod tests {
     use super::*;
 

@@ -4,11 +4,10 @@
 //! writer reads the reader's counts only when it seems to have no credit. So a short entry crosses
 //! between the cores in one cache line.
 
-use std::arch::asm;
 use std::cell::Cell;
 use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release, SeqCst};
-use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, fence};
 
 use super::Limits;
 use super::entry::{CELL, Entry, HEAD, Head, LEDGER, PACKED, word_at};
@@ -16,6 +15,10 @@ use super::hatch::Hatch;
 use crate::Result;
 use crate::memory::{NodeMemory, Workspace};
 use crate::rma::copy;
+use crate::sync::primitives::{AtomicBool, AtomicU64, fence};
+
+#[cfg(all(test, loom))]
+mod loom_tests;
 
 /// How far ahead of a stream each end asks for cache lines.
 const AHEAD: usize = 384;
@@ -163,8 +166,13 @@ impl Lane {
     #[inline(always)]
     fn first_word(&self, at: Position) -> &AtomicU64 {
         // SAFETY: a position is a cell of the lane.
-        unsafe { AtomicU64::from_ptr(self.cell(at)) }
+        unsafe { &*self.cell(at).cast() }
     }
+}
+
+/// With all credit spent, the cell after the last entry is still free.
+fn ring_len(limits: &Limits) -> usize {
+    limits.packed_buffer.next_multiple_of(CELL) + limits.ledger * limits.longest_entry() + CELL
 }
 
 pub(super) struct Writer {
@@ -191,21 +199,34 @@ impl Writer {
         list: &AtomicUsize,
         hatch: Option<Hatch>,
     ) -> Result<(Self, Workspace)> {
-        // With all credit spent, the cell after the last entry is still free.
-        let end = limits.packed_buffer.next_multiple_of(CELL)
-            + limits.ledger * limits.longest_entry()
-            + CELL;
-        let memory = node.workspace(size_of::<Control>() + end + limits.longest_entry())?;
+        let memory =
+            node.workspace(size_of::<Control>() + ring_len(limits) + limits.longest_entry())?;
+        let lane = (Lane(memory.as_ptr() as usize), memory.offset());
+        // SAFETY: the block fits a lane, is aligned for it, and is ours alone so far.
+        Ok((
+            unsafe { Self::new(lane, limits, source, list, hatch) },
+            memory,
+        ))
+    }
+
+    unsafe fn new(
+        (lane, offset): (Lane, usize),
+        limits: &Limits,
+        source: usize,
+        list: &AtomicUsize,
+        hatch: Option<Hatch>,
+    ) -> Self {
+        let end = ring_len(limits);
         let (index, lap) = (0, 1);
         let position = Position { index, lap, end };
         let mut control = Control::default();
         control.reading.0.source = source;
         control.reading.0.position.set(position);
-        // SAFETY: the block fits it, is aligned for it, and is ours alone so far.
-        unsafe { memory.as_ptr().cast::<Control>().write(control) };
+        // SAFETY: the caller's duty.
+        unsafe { (lane.0 as *mut Control).write(control) };
         let writer = Self {
-            lane: Lane(memory.as_ptr() as usize),
-            offset: memory.offset(),
+            lane,
+            offset,
             position,
             count: 0,
             is_head: vec![false; end / CELL].into(),
@@ -217,7 +238,7 @@ impl Writer {
         if !limits.announced {
             writer.list();
         }
-        Ok((writer, memory))
+        writer
     }
 
     #[inline(always)]
@@ -420,7 +441,7 @@ impl Reader {
             reading.count.update(|count| count.wrapping_add(1));
             if self.burst >= STREAM {
                 let next = self.lane.cell(reading.position.get()).cast::<u8>();
-                prefetch(next.wrapping_add(AHEAD));
+                copy::prefetch(next.wrapping_add(AHEAD));
             }
         }
         if kind == PACKED {
@@ -447,17 +468,5 @@ impl Reader {
         listed.store(false, Release);
         fence(SeqCst);
         self.peek().is_none() || listed.swap(true, AcqRel)
-    }
-}
-
-/// Asks for the cache line at `address`, which need not be mapped.
-#[inline(always)]
-fn prefetch(address: *const u8) {
-    // SAFETY: a prefetch neither faults nor changes memory.
-    unsafe {
-        #[cfg(target_arch = "x86_64")]
-        asm!("prefetcht0 [{}]", in(reg) address, options(nostack, preserves_flags, readonly));
-        #[cfg(target_arch = "aarch64")]
-        asm!("prfm pldl1keep, [{}]", in(reg) address, options(nostack, preserves_flags, readonly));
     }
 }
