@@ -87,8 +87,8 @@ impl Target {
             return None;
         }
         match directory {
-            // SAFETY: whoever has a directory keeps its registry open.
             Some(directory) => {
+                // SAFETY: whoever has a directory keeps its registry open.
                 row_of(unsafe { directory.rows() }, self.key.region()).map(|_| offset)
             }
             None => Some(offset),
