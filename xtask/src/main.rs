@@ -7,6 +7,7 @@ mod install;
 #[path = "../../crates/farside-cli/libraries.rs"]
 mod libraries;
 mod needs;
+mod plot;
 mod soak;
 mod test;
 mod workspace;
@@ -38,6 +39,8 @@ enum Task {
     },
     /// Measure farside beside each peer, and print the ratios
     Bench(bench::Options),
+    /// Draw the ratios in the manual's tables as docs/ratios.svg
+    Plot,
     /// Run the stress program on one node, on virtual nodes, and on hosts with a bad network
     Soak {
         /// How long it runs; the layouts run side by side
@@ -78,6 +81,7 @@ fn main() -> Result<()> {
         Task::Dist => install::dist(),
         Task::Test { filters } => test::test(&filters),
         Task::Bench(options) => bench::bench(&options),
+        Task::Plot => plot::run(),
         Task::Soak { minutes, options } => soak::run("stress", minutes * 60.0, &options),
         Task::Kills { count, options } => soak::run("kills", count.into(), &options),
         Task::Headers { check } => headers::run(check),

@@ -1,0 +1,159 @@
+//! `cargo xtask plot`: draws the ratios in the manual's tables.
+
+use std::fmt::Write;
+
+use anyhow::{Context, Result};
+
+use crate::workspace::root;
+
+const PAGES: [&str; 3] = ["performance", "exchange", "photon"];
+const PICTURE: &str = "docs/ratios.svg";
+
+const LINE: f64 = 15.0;
+const TOP: f64 = 50.0;
+const LABELS: f64 = 250.0;
+const COLUMN: f64 = 540.0;
+/// The axis is logarithmic, and ends at the last of these.
+const TICKS: [f64; 4] = [1.0, 10.0, 100.0, 1000.0];
+const LOWEST: f64 = 0.4;
+const DECADE: f64 = 68.0;
+
+const STYLE: &str = "text{font:11px sans-serif;fill:#222}.head{font-weight:bold}.label{text-anchor:end}\
+    .tick{text-anchor:middle;fill:#666}.grid{stroke:#ddd}.even{stroke:#888}.target{stroke:#111;stroke-width:2}\
+    .met{fill:#3b7dbf}.short{fill:#d9822b}";
+
+enum Line {
+    Heading(String),
+    Row {
+        label: String,
+        ratio: f64,
+        target: Option<f64>,
+    },
+}
+
+pub fn run() -> Result<()> {
+    Ok(std::fs::write(root().join(PICTURE), draw()?)?)
+}
+
+fn draw() -> Result<String> {
+    let mut lines = Vec::new();
+    for page in PAGES {
+        let text = std::fs::read_to_string(root().join(format!("docs/{page}.md")))?;
+        read_tables(&text, &mut lines).with_context(|| format!("in docs/{page}.md"))?;
+    }
+    let is_heading = |&index: &usize| matches!(lines[index], Line::Heading(_));
+    let middle = (0..lines.len())
+        .filter(is_heading)
+        .min_by_key(|index| index.abs_diff(lines.len() / 2));
+    let (left, right) = lines.split_at(middle.context("the manual has no table of ratios")?);
+    let (width, height) = (
+        2.0 * COLUMN,
+        TOP + LINE * (left.len().max(right.len()) + 1) as f64,
+    );
+
+    let mut svg = format!(
+        "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"0 0 {width} {height}\">\n<style>{STYLE}</style>\n\
+         <rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n\
+         <text x=\"10\" y=\"18\">farside's speed as a multiple of the best peer's. A black mark is the target, \
+         and an orange bar falls short of it.</text>\n"
+    );
+    draw_column(&mut svg, 0.0, left)?;
+    draw_column(&mut svg, COLUMN, right)?;
+    Ok(svg + "</svg>\n")
+}
+
+/// Takes the tables whose last columns are the ratio and its target.
+fn read_tables(page: &str, lines: &mut Vec<Line>) -> Result<()> {
+    let mut in_table = false;
+    for line in page.lines() {
+        let cells: Vec<&str> = line.split('|').map(str::trim).collect();
+        match cells[..] {
+            ["", title, .., "Ratio", "Target", ""] => {
+                in_table = true;
+                lines.push(Line::Heading(plain(title)));
+            }
+            ["", "---", ..] => {}
+            ["", label, .., ratio, target, ""] if in_table => lines.push(Line::Row {
+                label: plain(label),
+                ratio: (ratio.trim_end_matches(" (short)").parse())
+                    .with_context(|| format!("{line} has no ratio"))?,
+                target: target.parse().ok(),
+            }),
+            _ => in_table = false,
+        }
+    }
+    Ok(())
+}
+
+fn plain(cell: &str) -> String {
+    cell.replace('`', "")
+        .replace('&', "&amp;")
+        .replace('<', "&lt;")
+}
+
+fn draw_column(svg: &mut String, left: f64, lines: &[Line]) -> std::fmt::Result {
+    let x = |ratio: f64| {
+        (left + LABELS + DECADE * (ratio.clamp(LOWEST, TICKS[3]) / LOWEST).log10()).round()
+    };
+    let (top, bottom) = (TOP - 4.0, TOP + LINE * lines.len() as f64 + 4.0);
+    for tick in TICKS {
+        let (at, class) = (x(tick), if tick == 1.0 { "even" } else { "grid" });
+        writeln!(
+            svg,
+            "<path class=\"{class}\" d=\"M{at} {top}V{bottom}\"/><text class=\"tick\" x=\"{at}\" y=\"{}\">{tick}×</text>",
+            top - 4.0
+        )?;
+    }
+    for (index, line) in lines.iter().enumerate() {
+        let y = TOP + LINE * (index + 1) as f64;
+        let Line::Row {
+            label,
+            ratio,
+            target,
+        } = line
+        else {
+            if let Line::Heading(title) = line {
+                writeln!(
+                    svg,
+                    "<text class=\"head\" x=\"{}\" y=\"{y}\">{title}</text>",
+                    left + 10.0
+                )?;
+            }
+            continue;
+        };
+        let class = if target.is_some_and(|target| *ratio < target) {
+            "short"
+        } else {
+            "met"
+        };
+        let (from, to) = (x(ratio.min(1.0)), x(ratio.max(1.0)));
+        let end = to.max(target.map_or(0.0, x)) + 5.0;
+        write!(
+            svg,
+            "<text class=\"label\" x=\"{}\" y=\"{y}\">{label}</text>\
+             <rect class=\"{class}\" x=\"{from}\" y=\"{}\" width=\"{}\" height=\"9\"/><text x=\"{end}\" y=\"{y}\">{ratio}</text>",
+            left + LABELS,
+            y - 9.0,
+            (to - from).max(1.0),
+        )?;
+        if let Some(target) = *target {
+            write!(
+                svg,
+                "<path class=\"target\" d=\"M{} {}v13\"/>",
+                x(target),
+                y - 11.0
+            )?;
+        }
+        svg.push('\n');
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_picture_shows_the_tables_as_they_are() {
+        let picture = std::fs::read_to_string(super::root().join(super::PICTURE)).unwrap();
+        assert!(picture == super::draw().unwrap(), "run `cargo xtask plot`");
+    }
+}
