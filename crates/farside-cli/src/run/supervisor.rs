@@ -120,9 +120,12 @@ impl Supervisor {
     fn supervise(&mut self) -> Result<()> {
         loop {
             self.advance()?;
-            let (couriers, wait_until) = &self.couriers;
-            let gone = couriers.is_empty() || *wait_until <= Instant::now();
-            if gone && self.sites.iter().all(|site| site.stage == Stage::Finished) {
+            let (couriers, wait_until) = &mut self.couriers;
+            if *wait_until <= Instant::now() {
+                couriers.clear();
+            }
+            let is_over = self.sites.iter().all(|site| site.stage == Stage::Finished);
+            if is_over && couriers.is_empty() {
                 return Ok(());
             }
             self.wait()?;
@@ -209,7 +212,7 @@ impl Supervisor {
             self.deserter.map(|(_, at)| at),
             self.time_limit.map(|(_, at)| at),
             self.inquiry_deadline(),
-            Some(self.couriers.1).filter(|at| !self.couriers.0.is_empty() && *at > Instant::now()),
+            Some(self.couriers.1).filter(|_| !self.couriers.0.is_empty()),
         ];
         let sites = self.sites.iter().map(Site::deadline);
         sys::poll_until(&mut fds, deadlines.into_iter().chain(sites).flatten().min())
