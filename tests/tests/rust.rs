@@ -93,7 +93,8 @@ fn the_library_crates_build_from_their_packages() {
         .env("CARGO_TARGET_DIR", target().join("outside"))
         // As in the other test, whose builds of other crates then serve here too.
         .env("CARGO_PROFILE_DEV_DEBUG", "false")
-        .arg("package")
+        // Cargo enters the snapshot's version in the lock file.
+        .args(["package", "--allow-dirty"])
         .args(crates.map(|name| format!("--package={name}")));
     finish(&mut package);
 }
@@ -108,12 +109,19 @@ static SNAPSHOT: LazyLock<PathBuf> = LazyLock::new(|| {
     finish(command("cp").arg("-RP").args(parts).arg(&snapshot));
     git(&snapshot, &["init"]);
     git(&snapshot, &["add", "."]);
-    git(&snapshot, &["commit", "--message=Snapshot"]);
+    // Cargo keeps what it has unpacked and built of a version, so each tree gets its own.
+    let tree = git(&snapshot, &["write-tree"]);
+    let version = format!("\nversion = \"{}", env!("CARGO_PKG_VERSION"));
+    let manifest = fs::read_to_string(snapshot.join("Cargo.toml")).unwrap();
+    assert!(manifest.contains(&version));
+    let manifest = manifest.replacen(&version, &format!("{version}+{}", &tree[..12]), 1);
+    fs::write(snapshot.join("Cargo.toml"), manifest).unwrap();
+    git(&snapshot, &["commit", "--all", "--message=Snapshot"]);
     snapshot
 });
 
 /// Runs git so that the same files make the same commit, which Cargo need not build again.
-fn git(directory: &Path, arguments: &[&str]) {
+fn git(directory: &Path, arguments: &[&str]) -> String {
     let mut git = command("git");
     for role in ["AUTHOR", "COMMITTER"] {
         git.env(format!("GIT_{role}_NAME"), "test")
@@ -125,7 +133,7 @@ fn git(directory: &Path, arguments: &[&str]) {
         git.env_remove(name);
     }
     git.env("GIT_CONFIG_GLOBAL", "/dev/null");
-    finish(git.current_dir(directory).args(arguments));
+    finish(git.current_dir(directory).args(arguments))
 }
 
 #[track_caller]
