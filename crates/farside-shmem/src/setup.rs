@@ -7,6 +7,7 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicPtr, AtomicU64};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 
+use farside_boot::process::exit_now;
 use farside_boot::sys::say;
 use farside_core::{Config, Result, Runtime, Settings, settings};
 
@@ -175,15 +176,15 @@ pub fn begin_exit(status: c_int) -> bool {
 #[inline(never)]
 pub fn called_outside(call: Call) -> ! {
     if let Some(exit) = EXIT.get() {
-        // SAFETY: none of these has preconditions.
+        // SAFETY: neither call has preconditions.
         unsafe {
             // Other threads leave the exit handlers time to finish.
             while exit.thread != libc::pthread_self() {
                 libc::pause();
             }
-            process::flush();
-            libc::_exit(exit.status);
         }
+        process::flush();
+        exit_now(exit.status);
     }
     let when = if PLACE.get().is_some() {
         "after shmem_finalize"

@@ -191,7 +191,8 @@ pub fn a_global_exit_gives_its_status_and_all_output(launcher: &Launcher, mpi: M
 
 pub fn our_mpi_runs_and_aborts(launcher: &Launcher) {
     let program = compile_mpi("launchers/our_mpi.c");
-    for status in [0, 6] {
+    // A launcher that takes the abort for a crash races with the other ranks' own exits.
+    for status in [0, 6, 7, 8, 10, 11] {
         let outcome = launcher.run(&program, &status.to_string());
         assert_eq!(
             (outcome.status, pe_lines(&outcome)),

@@ -46,9 +46,17 @@ pub(super) fn leave_pmi_to_mpi() {
     MPI_SHARES_PMI.store(true, Relaxed);
 }
 
-/// This PE has ended the job, and is about to call `exit`.
+/// This PE has ended the job, and is about to exit.
 pub(crate) fn before_announced_exit() {
     ENDS_JOB.store(true, Relaxed);
+}
+
+/// This process skips its exit handlers. A failure stays a crash in the launcher's eyes, since it
+/// may have to end tasks that never joined.
+pub(crate) fn before_immediate_exit() {
+    if ENDS_JOB.load(Relaxed) {
+        before_forced_exit(Ending::Exit(0).patience());
+    }
 }
 
 /// The job is over, and this process is about to exit without running exit handlers.
