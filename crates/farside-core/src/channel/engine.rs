@@ -11,8 +11,9 @@ use farside_fabric::Post;
 use super::frame::{Header, Record};
 use super::lease::Lease;
 use super::network::{Arrival, Fault, Network};
-use super::progress::Attendance;
+use super::progress::{Attendance, Postponement};
 use super::ring::{RingReader, RingWriter};
+use super::serve::BadFrame;
 use super::switchboard::{Carrier, Switchboard};
 use farside_boot::shortage::explain;
 
@@ -49,6 +50,7 @@ pub(super) struct State {
     pub network: Option<Network>,
     pub lease: Lease,
     rings: RingReader,
+    postponement: Postponement,
 }
 
 /// Whether open batches leave too.
@@ -82,6 +84,7 @@ impl Engine {
                 network,
                 lease: Lease::default(),
                 rings: RingReader::default(),
+                postponement: Postponement::default(),
             }),
             queued: AtomicU32::new(0),
             peers_may_leave: AtomicBool::new(false),
@@ -131,9 +134,14 @@ impl Engine {
         if self.queued.load(Relaxed) > 0 {
             return false;
         }
-        self.try_lock()
-            .is_some_and(|mut state| self.drive(&mut state, Flush::Everything))
-            || self.attendance.take_traffic()
+        let moved = self.try_lock().is_some_and(|mut state| {
+            let moved = self.drive(&mut state, Flush::Everything);
+            if !moved {
+                state.postponement.note_idle_turn(&self.attendance);
+            }
+            moved
+        });
+        moved || self.attendance.take_traffic()
     }
 
     pub(super) fn try_lock(&self) -> Option<MutexGuard<'_, State>> {
@@ -176,20 +184,20 @@ impl Engine {
             rings,
             ..
         } = state;
-        let receive = |board: &mut Switchboard, frame: &[u8]| {
-            if let Err(bad) = board.receive(frame) {
+        let check = |received: Result<(), BadFrame>| {
+            if let Err(bad) = received {
                 self.job.fail(format_args!(
                     "PE {} sent a request that fits no memory of this PE",
                     bad.source
                 ));
             }
         };
-        let from_neighbours = rings.drain(&self.node, |frame| receive(board, frame));
+        let from_neighbours = rings.drain(&self.node, |frame| check(board.receive_bare(frame)));
         let Some(network) = network else {
             return from_neighbours;
         };
         let from_afar = network.poll(|arrival| match arrival {
-            Arrival::Frame(frame) => receive(board, frame),
+            Arrival::Frame(frame) => check(board.receive(frame)),
             Arrival::Completion(pe) => board.peer(pe).silent_ticks = 0,
         });
         from_neighbours | from_afar.unwrap_or_else(|Fault(pe, error)| self.lose(pe, error))
@@ -251,7 +259,7 @@ impl Engine {
             carrier
         });
         let carry = |frame: &[u8]| match (&mut *carrier, &mut *network) {
-            (Carrier::Ring(ring), _) => Ok(ring.push(&self.node, frame)),
+            (Carrier::Ring(ring), _) => Ok(ring.push(&self.node, Header::strip_token(frame))),
             (Carrier::Fabric(to), Some(network)) => network
                 .endpoint
                 .send(*to, frame)

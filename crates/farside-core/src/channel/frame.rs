@@ -3,6 +3,8 @@
 //! A record opens with 16 bytes: its kind, a variant, the length of its data, a region and one
 //! word. More words may follow, and then the data.
 
+use std::mem::offset_of;
+
 use bytemuck::{Pod, Zeroable};
 use farside_fabric::RemoteKey;
 
@@ -40,6 +42,20 @@ impl Header {
     pub fn split(frame: &[u8]) -> Option<(Self, &[u8])> {
         let (header, records) = frame.split_at_checked(size_of::<Self>())?;
         Some((bytemuck::pod_read_unaligned(header), records))
+    }
+
+    /// A *bare* frame. No stranger can write to a ring, and a short frame then fits a cache line.
+    pub fn strip_token(frame: &[u8]) -> &[u8] {
+        &frame[offset_of!(Self, source)..]
+    }
+
+    /// As [`Self::split`], for a bare frame.
+    pub fn split_bare(frame: &[u8]) -> Option<(Self, &[u8])> {
+        let mut header = Self::zeroed();
+        let fields = &mut bytemuck::bytes_of_mut(&mut header)[offset_of!(Self, source)..];
+        let (bare, records) = frame.split_at_checked(fields.len())?;
+        fields.copy_from_slice(bare);
+        Some((header, records))
     }
 }
 
@@ -240,13 +256,11 @@ impl Record {
                 let sizes = u64::from(block) | u64::from(count) << 16 | u64::from(update) << 32;
                 emit(
                     out,
-                    [
-                        head(UPDATE, fetches.into(), region),
-                        offset as u64,
-                        stride as u64,
-                        sizes,
-                    ],
+                    [head(UPDATE, fetches.into(), region), offset as u64, sizes],
                 );
+                if count != 1 {
+                    emit(out, [stride as u64]);
+                }
             }
             Self::Release {
                 region,
@@ -324,13 +338,15 @@ impl Record {
                 }
             }
             UPDATE => {
-                let (stride, sizes) = (word()? as isize, word()?);
+                let sizes = word()?;
+                let count = (sizes >> 16) as u16;
+                let stride = if count == 1 { 0 } else { word()? as isize };
                 Self::Update {
                     region,
                     offset,
                     block: sizes as u16,
                     stride,
-                    count: (sizes >> 16) as u16,
+                    count,
                     update: (sizes >> 32) as u16,
                     fetches: variant != 0,
                 }

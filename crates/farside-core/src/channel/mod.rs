@@ -9,6 +9,7 @@
 //! - [`engine`] puts all that under one lock, for [`origin`]'s calls, the waits for their
 //!   [`completion`], and [`progress`]'s threads.
 
+mod alarm;
 mod bulk;
 mod completion;
 mod courier;

@@ -1,8 +1,9 @@
 //! The threads that serve peers while the program computes.
 //!
 //! A thread *dozes* on its carrier when all is quiet, and so answers at once. While the program
-//! polls for itself, the thread would only be in its way, and *naps* instead: it looks in once a
-//! millisecond, which is also the timer that sends an unfinished batch.
+//! polls for itself, the thread would only be in its way, and *naps* instead: it looks in after a
+//! millisecond, which is also the timer that sends an unfinished batch. Each look interrupts the
+//! program, so a thread that keeps polling keeps putting it off.
 
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
@@ -12,11 +13,14 @@ use std::time::{Duration, Instant};
 
 use farside_fabric::Sleeper;
 
+use super::alarm::Alarm;
 use super::engine::{Engine, Flush, State};
-use crate::sync::{Bell, lock_ignoring_poison};
+use crate::sync::lock_ignoring_poison;
 use crate::{Error, Result};
 
 const NAP: Duration = Duration::from_millis(1);
+/// How many turns of polling pass between two looks at the clock.
+const TURNS_PER_LOOK: u32 = 64;
 /// How often links are checked for silence.
 const TICK: Duration = Duration::from_millis(100);
 
@@ -37,7 +41,8 @@ pub(super) struct Attendance {
     /// only this tells a waiting thread that it had better stay awake.
     saw_traffic: AtomicBool,
     stopping: AtomicBool,
-    nap_bell: Bell,
+    /// One for each thread.
+    alarms: Mutex<Vec<Arc<Alarm>>>,
     sleeper: Mutex<Option<Sleeper>>,
 }
 
@@ -48,7 +53,7 @@ impl Attendance {
             dozing: AtomicBool::new(false),
             saw_traffic: AtomicBool::new(false),
             stopping: AtomicBool::new(false),
-            nap_bell: Bell::default(),
+            alarms: Mutex::default(),
             sleeper: Mutex::new(sleeper),
         }
     }
@@ -67,6 +72,37 @@ impl Attendance {
         self.polled
             .iter()
             .for_each(|polled| polled.store(true, Relaxed));
+    }
+
+    fn each_alarm(&self, act: impl Fn(&Alarm)) {
+        (lock_ignoring_poison(&self.alarms).iter()).for_each(|alarm| act(alarm));
+    }
+}
+
+/// When the threads that poll next put off the end of the naps.
+#[derive(Default)]
+pub(super) struct Postponement {
+    turns: u32,
+    last: Option<Instant>,
+}
+
+impl Postponement {
+    /// Call this after a turn of polling that left nothing to do.
+    #[inline(always)]
+    pub fn note_idle_turn(&mut self, attendance: &Attendance) {
+        self.turns = self.turns.wrapping_add(1);
+        if self.turns.is_multiple_of(TURNS_PER_LOOK) {
+            self.renew(attendance);
+        }
+    }
+
+    #[cold]
+    fn renew(&mut self, attendance: &Attendance) {
+        let now = Instant::now();
+        if self.last.is_none_or(|last| now - last > NAP * 3 / 4) {
+            self.last = Some(now);
+            attendance.each_alarm(|alarm| alarm.postpone(NAP));
+        }
     }
 }
 
@@ -119,7 +155,10 @@ impl ProgressThreads {
 
     fn spawn(&self, post: Post) -> Result<()> {
         let engine = Arc::clone(&self.engine);
-        let thread = farside_boot::sys::spawn_quiet("farside-serve", move || engine.serve(post));
+        let thread = Alarm::new().map(Arc::new).and_then(|alarm| {
+            lock_ignoring_poison(&engine.attendance.alarms).push(Arc::clone(&alarm));
+            farside_boot::sys::spawn_quiet("farside-serve", move || engine.serve(post, &alarm))
+        });
         lock_ignoring_poison(&self.threads)
             .push(thread.map_err(Error::system("start a progress thread"))?);
         Ok(())
@@ -127,13 +166,14 @@ impl ProgressThreads {
 
     pub fn stop(&self) {
         self.engine.attendance.stopping.store(true, SeqCst);
-        self.engine.attendance.nap_bell.ring();
+        self.engine.attendance.each_alarm(Alarm::ring);
         self.engine.wake_dozers();
         for thread in lock_ignoring_poison(&self.threads).drain(..) {
             // A panic there has been reported already.
             let _ = thread.join();
         }
         lock_ignoring_poison(&self.engine.attendance.sleeper).take();
+        lock_ignoring_poison(&self.engine.attendance.alarms).clear();
     }
 }
 
@@ -157,7 +197,7 @@ impl Engine {
                 .polled
                 .iter()
                 .for_each(|polled| polled.store(false, Relaxed));
-            self.attendance.nap_bell.ring();
+            self.attendance.each_alarm(Alarm::ring);
         }
     }
 
@@ -178,17 +218,13 @@ impl Engine {
         }
     }
 
-    fn serve(&self, post: Post) {
+    fn serve(&self, post: Post, alarm: &Alarm) {
         let attendance = &self.attendance;
         let sleeper = lock_ignoring_poison(&attendance.sleeper)
             .clone()
             .filter(|_| post == Post::Network);
         let is_stopping = || attendance.stopping.load(SeqCst);
-        let nap = || {
-            attendance
-                .nap_bell
-                .sleep(NAP, || is_stopping().then_some(()))
-        };
+        let nap = || alarm.sleep(NAP, TICK, is_stopping);
         let mut last_tick = Instant::now();
         while !is_stopping() {
             let program_polls = attendance.polled[post as usize].swap(false, Relaxed);

@@ -27,18 +27,26 @@ pub(super) struct BadFrame {
 impl Switchboard {
     /// Strangers' messages are dropped.
     pub fn receive(&mut self, frame: &[u8]) -> Result<(), BadFrame> {
-        let Some((header, records)) = Header::split(frame) else {
-            return Ok(());
-        };
-        let source = header.source as usize;
         // One wide comparison takes the same time wherever the tokens differ.
-        let knows_token = u128::from_ne_bytes(header.token) == u128::from_ne_bytes(self.token);
-        if !knows_token || source >= self.n_pes() || source == self.me {
+        let token = u128::from_ne_bytes(self.token);
+        let known =
+            Header::split(frame).filter(|(header, _)| u128::from_ne_bytes(header.token) == token);
+        known.map_or(Ok(()), |(header, records)| self.accept(&header, records))
+    }
+
+    /// As [`Self::receive`], from a ring.
+    pub fn receive_bare(&mut self, frame: &[u8]) -> Result<(), BadFrame> {
+        Header::split_bare(frame).map_or(Ok(()), |(header, records)| self.accept(&header, records))
+    }
+
+    fn accept(&mut self, header: &Header, records: &[u8]) -> Result<(), BadFrame> {
+        let source = header.source as usize;
+        if source >= self.n_pes() || source == self.me {
             return Ok(());
         }
         let peer = self.sending_to(source);
         peer.silent_ticks = 0;
-        if peer.link.arrive(&header, records) {
+        if peer.link.arrive(header, records) {
             self.apply_all(source, records).ok_or(BadFrame { source })?;
             while let Some(records) = self.peer(source).link.next_early() {
                 self.apply_all(source, &records)

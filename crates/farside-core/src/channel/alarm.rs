@@ -1,0 +1,100 @@
+//! A timer that ends a progress thread's nap, and that another thread can move.
+
+use std::io;
+use std::os::fd::OwnedFd;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+use std::time::Duration;
+
+use farside_boot::sys;
+use rustix::event::{PollFd, PollFlags};
+use rustix::time::{self, Itimerspec, TimerfdClockId, TimerfdFlags, TimerfdTimerFlags, Timespec};
+
+pub(super) struct Alarm {
+    timer: OwnedFd,
+    is_awaited: AtomicBool,
+}
+
+impl Alarm {
+    pub fn new() -> io::Result<Self> {
+        Ok(Self {
+            timer: time::timerfd_create(TimerfdClockId::Monotonic, TimerfdFlags::CLOEXEC)?,
+            is_awaited: AtomicBool::new(false),
+        })
+    }
+
+    /// Sleeps for `span`, unless `is_cancelled`. Postponements stretch that to `at_most`.
+    pub fn sleep(&self, span: Duration, at_most: Duration, is_cancelled: impl FnOnce() -> bool) {
+        self.set(span);
+        self.is_awaited.store(true, SeqCst);
+        if !is_cancelled() {
+            let timer = &mut [PollFd::new(&self.timer, PollFlags::IN)];
+            // Every way out of the wait means "look again".
+            let _ = sys::poll_until(timer, sys::after(at_most));
+        }
+        self.is_awaited.store(false, Relaxed);
+    }
+
+    /// Lets a sleep under way last for `span` from now.
+    pub fn postpone(&self, span: Duration) {
+        if self.is_awaited.load(Relaxed) {
+            self.set(span);
+        }
+    }
+
+    /// Ends a sleep under way. A `SeqCst` change before this is seen by a later one's check.
+    pub fn ring(&self) {
+        if self.is_awaited.swap(false, SeqCst) {
+            self.set(Duration::from_nanos(1));
+        }
+    }
+
+    fn set(&self, span: Duration) {
+        let once = Itimerspec {
+            it_interval: Timespec::default(),
+            it_value: span.try_into().expect("a nap is short"),
+        };
+        // It fails only for a bad descriptor or time, and a sleep has its own limit.
+        let _ = time::timerfd_settime(&self.timer, TimerfdTimerFlags::empty(), &once);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Instant;
+
+    use super::*;
+
+    const LONG: Duration = Duration::from_secs(600);
+
+    #[test]
+    fn a_sleep_ends_by_its_span_its_limit_or_its_check() {
+        let (alarm, short, start) = (
+            Alarm::new().unwrap(),
+            Duration::from_millis(5),
+            Instant::now(),
+        );
+        alarm.sleep(short, LONG, || false);
+        alarm.sleep(LONG, short, || false);
+        alarm.sleep(LONG, LONG, || true);
+        assert!((2 * short..LONG).contains(&start.elapsed()));
+    }
+
+    #[test]
+    fn a_postponement_lengthens_a_sleep_and_a_ring_ends_it() {
+        let (alarm, later, start) = (
+            Alarm::new().unwrap(),
+            Duration::from_millis(30),
+            Instant::now(),
+        );
+        let meanwhile = |act: &dyn Fn()| {
+            act();
+            false
+        };
+        alarm.sleep(Duration::from_nanos(1), LONG, || {
+            meanwhile(&|| alarm.postpone(later))
+        });
+        alarm.sleep(LONG, LONG, || meanwhile(&|| alarm.ring()));
+        assert!((later..LONG).contains(&start.elapsed()));
+    }
+}
