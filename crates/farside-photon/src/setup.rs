@@ -70,7 +70,9 @@ exports! {
         }
         static ADOPTED: Once = Once::new();
         ADOPTED.call_once(|| process::adopt(library.runtime.launched(), |_| close()));
-        let registered = early.drain(..).try_for_each(|range| memory::register(&library, range));
+        // A bad buffer must not cost the others their registration.
+        let outcomes = early.drain(..).map(|range| memory::register(&library, range));
+        let registered = outcomes.fold(Ok(()), Result::and);
         LIBRARY.store(Box::into_raw(Box::new(library)), Release);
         registered
     }

@@ -285,7 +285,9 @@ static void rendezvous(void) {
         fill(out, size, me + 2);
         OK(photon_post_send_buffer_rdma(right, out, size, 8, &offer));
         OK(photon_wait_send_buffer_rdma(left, i % 2 ? size : (uint64_t)PHOTON_ANY_SIZE, 8, &taken));
-        OK(photon_post_os_get(taken, left, in, size, 8, 0));
+        OK(photon_post_os_get(taken, left, in, half, 8, 0));
+        OK(photon_wait(taken));
+        OK(photon_post_os_get(taken, left, in + half, size - half, 8, half));
         OK(photon_wait(taken));
         CHECK(holds(in, size, left + 2));
         OK(photon_send_FIN(taken, left, 0));

@@ -128,6 +128,16 @@ int main(int argc, char **argv) {
         {"nothing", nothing},
     };
     size = (size_t)atol(argv[2]);
+    if (strcmp(argv[1], "early") == 0) {
+        /* Init reports the first registration, and still makes the second. */
+        static char good[64];
+        const struct photon_buffer_priv_t *key;
+        OK(photon_register_buffer(good, size));
+        OK(photon_register_buffer(good, sizeof good));
+        FAILS(start(argc, argv));
+        OK(photon_get_buffer_private(good, sizeof good, &key));
+        return puts("registered") < 0;
+    }
     if (start(argc, argv) != PHOTON_OK) {
         /* A failed init leaves the process free to try again. */
         struct photon_config_t config = configure(0, NULL);

@@ -26,6 +26,16 @@ int main(int argc, char **argv) {
         memory[700]++;
     }
     for (int i = 0; me == 1 && i < 10; i++) await(REMOTE, 0);
+
+    /* The source of a packed put is free on return. */
+    for (int i = 0; me == 0 && i < 4; i++) {
+        OK(photon_put_with_completion(1, 8, &mine, &theirs, value(i), value(i), 0));
+        memory[0]++;
+    }
+    for (int i = 0; i < 4; i++) await(me == 0 ? LOCAL : REMOTE, ANY);
+
+    if (me == 0) OK(photon_post_send_buffer_rdma(1, memory, 777, 2, NULL));
+    else OK(photon_wait_send_buffer_rdma(0, 777, 2, &taken));
     OK(photon_finalize());
     return 0;
 }

@@ -184,6 +184,11 @@ fn fields_that_cannot_apply_are_reported_by_name() {
 }
 
 #[test]
+fn a_bad_registration_before_init_spoils_no_other() {
+    assert_eq!(seen(1, 1, &format!("early {}", 1u64 << 41)), "registered");
+}
+
+#[test]
 fn a_bad_value_is_named_and_init_can_be_tried_again() {
     let negative = [
         "cap.max_cid_size",

@@ -44,6 +44,9 @@ fn a_profile_has_each_calls_site_and_bytes() {
     let is_puts =
         |line: &str| line.contains("photon_put_with_completion") && line.contains(" 10 KiB");
     assert!(outcome.success().lines().any(is_puts), "{outcome}");
+    let is_send =
+        |line: &str| line.contains("photon_post_send_buffer_rdma") && line.contains(" 777 B");
+    assert!(outcome.stdout.lines().any(is_send), "{outcome}");
     let page = std::fs::read_to_string(directory.path().join("report.html")).unwrap();
     assert!(page.contains(&marked_line("photon/observed.c", "put")));
 }

@@ -42,6 +42,8 @@ impl Hall {
         }
         let mine = block.offset().to_ne_bytes();
         let all = runtime.gather_bytes(runtime.world(), Tag::concat(mine.len()), &mine)?;
+        // Every PE has come this far, and so has closed the halls that it meant to.
+        drop(runtime.engine.in_intake(|intake| intake.bury(None)));
         let mut words = vec![0; job.n_pes].into_boxed_slice();
         for &pe in &job.neighbours {
             let offset = usize::from_ne_bytes(all.as_chunks().0[pe]);
@@ -99,7 +101,11 @@ impl Drop for Hall {
             users: users(self.words().0),
             _kept: std::mem::take(&mut lock(&self.kept)),
         };
-        drop(self.runtime.engine.in_intake(|intake| intake.bury(remains)));
+        drop(
+            self.runtime
+                .engine
+                .in_intake(|intake| intake.bury(Some(remains))),
+        );
     }
 }
 

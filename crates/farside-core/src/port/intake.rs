@@ -82,9 +82,9 @@ impl Intake {
         self.doors.retain(|door| door.id != port);
     }
 
-    /// Keeps `remains`, and returns all that can now be freed.
-    pub(super) fn bury(&mut self, remains: Remains) -> Vec<Remains> {
-        self.remains.push(remains);
+    /// Keeps any `remains`, and returns all that can now be freed.
+    pub(super) fn bury(&mut self, remains: Option<Remains>) -> Vec<Remains> {
+        self.remains.extend(remains);
         let unused = self.remains.extract_if(.., |remains| remains.is_unused());
         unused.collect()
     }

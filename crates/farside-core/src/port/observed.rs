@@ -59,7 +59,8 @@ impl Queues {
     ) {
         if len != 0 {
             self.runtime.observe_buffer(start, len);
-            if let Some(id) = ids.local.filter(|_| flow == Flow::Out) {
+            let is_copied = ids.remote.is_some() && self.packs(len);
+            if let Some(id) = ids.local.filter(|_| flow == Flow::Out && !is_copied) {
                 // SAFETY: the duty of the caller of `observed`.
                 unsafe { self.runtime.observe_source(start, len, pe, self.owner(id)) };
             }
@@ -78,6 +79,7 @@ impl Queues {
         is_posted: bool,
     ) {
         match ids.local {
+            _ if is_posted && len == 0 => {}
             _ if is_posted => self.runtime.observe_bytes(pe, len, flow),
             Some(id) => self.runtime.observe_reusable(self.owner(id), Some(pe)),
             None => {}

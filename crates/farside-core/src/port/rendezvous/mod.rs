@@ -8,6 +8,7 @@ use std::sync::{Mutex, MutexGuard};
 use bytemuck::{Pod, Zeroable};
 
 use super::{Filter, Id, Ids, Limits, Port, ShortKey, Target};
+use crate::observe::Flow;
 use crate::sync::lock_ignoring_poison as lock;
 use crate::{Error, ErrorKind, Result};
 use state::{Arrival, Request, State, unknown};
@@ -131,6 +132,9 @@ impl Rendezvous {
         let account = state.accounts.entry(pe).or_default();
         account.adverts[role as usize] += 1;
         account.eager_bytes += data.len();
+        if !data.is_empty() {
+            self.port.runtime.observe_bytes(pe, data.len(), Flow::Out);
+        }
         let note = Note {
             kind: role as u32,
             tag,
@@ -230,7 +234,7 @@ impl Rendezvous {
         }
         // SAFETY: the caller's duty; the data has the advert's size.
         unsafe { crate::rma::copy::bytes(local, data[offset..].as_ptr(), len) };
-        state.request(request)?.outcome.is_done = true;
+        state.request(request)?.begin_transfers(0);
         Ok(())
     }
 
@@ -333,10 +337,9 @@ impl Rendezvous {
             self.port.registry.find(local, len, |_| ())?;
             self.port.registry.offset_of(target, len)?;
         }
-        let known = state.request(request)?;
-        known.moving += parts.clone().count();
-        (known.outcome.is_done, known.is_seen) = (known.moving == 0, false);
-        known.is_reaped = false;
+        state
+            .request(request)?
+            .begin_transfers(parts.clone().count());
         drop(state);
         let (local, remote) = (Some(Id::Value(request)), None);
         let ids = Ids { local, remote };

@@ -41,6 +41,15 @@ pub(super) struct Request {
     pub is_reaped: bool,
 }
 
+impl Request {
+    /// The program may ask about the request anew, whatever it has learnt of earlier transfers.
+    pub fn begin_transfers(&mut self, count: usize) {
+        self.moving += count;
+        self.outcome.is_done = self.moving == 0;
+        (self.is_seen, self.is_reaped) = (false, false);
+    }
+}
+
 impl State {
     pub fn take_in(&mut self, Event { pe, kind, id }: Event) -> Option<()> {
         let bytes = match id {
