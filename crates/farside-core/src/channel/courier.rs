@@ -17,8 +17,12 @@ impl Engine {
     }
 
     /// Moves packets into the links that have room. Says whether any moved.
-    #[inline]
+    #[inline(always)]
     pub(super) fn carry_packets(&self, state: &mut State) -> bool {
+        state.board.mailroom.has_outgoing() && self.carry_outgoing(state)
+    }
+
+    fn carry_outgoing(&self, state: &mut State) -> bool {
         let (mut first, mut moved) = (0, false);
         while let Some(pe) = state.board.mailroom.next_addressee(first) {
             let carried = self.carry_packet(state, pe);

@@ -177,6 +177,7 @@ impl Engine {
         sent || received
     }
 
+    #[inline(always)]
     fn receive_all(&self, state: &mut State) -> bool {
         let State {
             board,
@@ -222,7 +223,12 @@ impl Engine {
         }
     }
 
+    #[inline(always)]
     fn transmit_all(&self, state: &mut State, flush: Flush) -> bool {
+        !state.board.unsent.is_empty() && self.transmit_unsent(state, flush)
+    }
+
+    fn transmit_unsent(&self, state: &mut State, flush: Flush) -> bool {
         let mut moved = false;
         let mut unsent = std::mem::take(&mut state.board.unsent);
         unsent.retain(|&pe| {

@@ -1,7 +1,9 @@
 //! The letters that have arrived and wait to be read. Steady traffic allocates nothing.
 
+use std::collections::VecDeque;
 use std::collections::hash_map::Entry;
-use std::collections::{HashMap, VecDeque};
+
+use rustc_hash::FxHashMap;
 
 /// The most buffers and queues that are kept for reuse, and the longest such buffer.
 const SPARES: usize = 32;
@@ -10,7 +12,7 @@ const LONGEST_SPARE: usize = 512 << 10;
 #[derive(Default)]
 pub(super) struct Mailbox {
     /// By sender and subject.
-    threads: HashMap<(usize, u64), Thread>,
+    threads: FxHashMap<(usize, u64), Thread>,
     spare_letters: Vec<Vec<u8>>,
     spare_threads: Vec<Thread>,
 }

@@ -69,6 +69,7 @@ impl Network {
     }
 
     /// Says whether anything arrived.
+    #[inline(always)]
     pub(super) fn poll(&mut self, mut take: impl FnMut(Arrival<'_>)) -> Result<bool, Fault> {
         let mut fault = None;
         let events = self.endpoint.poll(&mut |event| match event {

@@ -126,8 +126,10 @@ impl RingWriter {
         if !ring.push(&mut self.counts, frame) {
             return false;
         }
-        node.desk(self.reader).service_bell.ring();
-        node.desk(self.reader).bell.ring();
+        let desk = node.desk(self.reader);
+        desk.service_bell.ring();
+        // That ring's fence serves both.
+        desk.bell.ring_after_update();
         true
     }
 }
@@ -140,6 +142,7 @@ pub(super) struct RingReader {
 
 impl RingReader {
     /// Hands over the frames that wait, and says whether there were any.
+    #[inline(always)]
     pub fn drain(&mut self, node: &NodeMemory, mut take: impl FnMut(&[u8])) -> bool {
         // SAFETY: offsets come from the list on our desk, and a ring lasts as long as the job.
         let ring_at = |offset| unsafe { &*node.at(offset).cast::<Ring>() };

@@ -2,9 +2,9 @@
 //! depends on the size of the team.
 #![allow(unsafe_code)]
 
-use std::collections::HashMap;
-use std::hash::{BuildHasherDefault, Hasher};
 use std::ops::Range;
+
+use rustc_hash::FxHashMap;
 
 use super::gateway::Notice;
 use super::parcel::{Entry, Header, copy_block, front, padded};
@@ -17,7 +17,7 @@ pub(super) struct Plan {
     /// The blocks in order, as runs that each go to one peer.
     runs: Vec<Run>,
     shares: Vec<Share>,
-    place_of_rank: HashMap<usize, u32, BuildHasherDefault<RankHasher>>,
+    place_of_rank: FxHashMap<usize, u32>,
     /// The places in `shares`, by ascending rank.
     order: Vec<u32>,
     bundles: Vec<Bundle>,
@@ -80,6 +80,8 @@ impl Plan {
         };
         // Calls leave few registers, so the loop that makes them does nothing else.
         let (mut sender, mut rank) = (!first.sender, owner(first.receiver));
+        let mut answers = [(first.receiver, rank); _];
+        let mut owner = remembering(&mut answers, owner);
         let (mut start, mut last) = (0, 0);
         while start < blocks.len() {
             if rank as usize >= size {
@@ -418,22 +420,20 @@ fn find_run(
     }
 }
 
-/// The standard hasher would cost more than packing a small block.
-#[derive(Default)]
-struct RankHasher(u64);
-
-impl Hasher for RankHasher {
-    fn write(&mut self, bytes: &[u8]) {
-        bytes.iter().for_each(|&byte| self.write_usize(byte.into()));
-    }
-
-    #[inline]
-    fn write_usize(&mut self, rank: usize) {
-        self.0 = (self.0 ^ rank as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    }
-
-    #[inline]
-    fn finish(&self) -> u64 {
-        self.0.rotate_left(26)
+/// `owner`, asked only about the patches that are not among its recent `answers`.
+#[inline(always)]
+fn remembering(
+    answers: &mut [(u64, isize); 256],
+    mut owner: impl FnMut(u64) -> isize,
+) -> impl FnMut(u64) -> isize {
+    #[inline(always)]
+    move |patch| {
+        let place = patch.wrapping_mul(0x9e37_79b9_7f4a_7c15).to_be_bytes()[0];
+        let answer = &mut answers[usize::from(place)];
+        if answer.0 != patch {
+            std::hint::cold_path();
+            *answer = (patch, owner(patch));
+        }
+        answer.1
     }
 }

@@ -114,10 +114,12 @@ impl Mailroom {
     /// The first PE from `first` on for which a packet waits.
     #[inline]
     pub fn next_addressee(&self, first: usize) -> Option<usize> {
-        if self.outbox.is_empty() {
-            return None;
-        }
         self.outbox.range(first..).next().map(|(&pe, _)| pe)
+    }
+
+    #[inline(always)]
+    pub fn has_outgoing(&self) -> bool {
+        !self.outbox.is_empty()
     }
 
     /// Gives `carry` the header and the data of the next packet for `pe`, if there is one.

@@ -37,7 +37,7 @@ impl Bell {
         self.ring_after_update();
     }
 
-    /// As [`Self::ring`], where the change was a `SeqCst` operation and so needs no fence.
+    /// As [`Self::ring`], where the change was a `SeqCst` operation or has had its fence.
     #[inline]
     pub fn ring_after_update(&self) {
         if self.sleepers.load(SeqCst) != 0 {

@@ -13,9 +13,15 @@ impl Endpoint {
     /// Moves traffic in both directions without blocking, and reports what has finished.
     ///
     /// Returns how many operations finished, sends included. Serving a peer's RMA is not counted.
-    pub fn poll(&mut self, on_event: &mut dyn FnMut(Event<'_>)) -> Result<usize, Error> {
+    #[inline]
+    pub fn poll(
+        &mut self,
+        on_event: &mut (impl FnMut(Event<'_>) + ?Sized),
+    ) -> Result<usize, Error> {
         // Only now, so that the answer to what the last call brought did not wait for it.
-        self.post_receives()?;
+        if !self.unposted.is_empty() {
+            self.post_receives()?;
+        }
         let queue = self.objects.queue.raw();
         let mut entries =
             [const { MaybeUninit::<fi_cq_msg_entry>::uninit() }; COMPLETIONS_PER_POLL];
@@ -24,7 +30,7 @@ impl Endpoint {
             unsafe { ((*(*queue).ops).read)(queue, entries.as_mut_ptr().cast(), entries.len()) };
         let finished = match -code {
             FI_EAGAIN | FI_EINTR | 0 => 0,
-            FI_EAVAIL => self.take_failure(on_event)?,
+            FI_EAVAIL => self.take_failure(&mut |event| on_event(event))?,
             1.. => return Err(self.objects.library.error("fi_cq_read", code)),
             _ => {
                 self.sleeper.note_traffic();
@@ -38,7 +44,12 @@ impl Endpoint {
         Ok(finished)
     }
 
-    fn complete(&mut self, entry: &fi_cq_msg_entry, on_event: &mut dyn FnMut(Event<'_>)) {
+    #[inline]
+    fn complete(
+        &mut self,
+        entry: &fi_cq_msg_entry,
+        on_event: &mut (impl FnMut(Event<'_>) + ?Sized),
+    ) {
         match self.release(entry.op_context) {
             Some((slot, Use::Receive)) if entry.len <= self.max_message => {
                 // SAFETY: the provider filled this much, and gets the buffer back only afterwards.
