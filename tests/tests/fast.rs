@@ -17,7 +17,7 @@ fn within(program: PathBuf, budgets: &[(&str, u64)]) {
     let profile = directory.path().join("profile");
     let first_under_callgrind = r#"[ "$FARSIDE_PE" = 0 ] || exec "$1"
         exec valgrind -q --tool=callgrind --collect-atstart=no --combine-dumps=yes --callgrind-out-file="$2" "$1""#;
-    let job = Job::script(first_under_callgrind);
+    let job = Job::script(first_under_callgrind).env("FARSIDE_CHECK", "off");
     job.arg(program).arg(&profile).run().success();
 
     let profile = std::fs::read_to_string(profile).unwrap();

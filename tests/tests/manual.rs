@@ -24,6 +24,7 @@ fn the_tutorials_commands_print_what_it_shows() {
             let (line, shown) = step.split_once('\n').unwrap_or((step, ""));
             let mut shell = command("bash");
             shell.args(["-o", "pipefail", "-c", &format!("exec 2>&1; {line}")]);
+            shell.env_remove("FARSIDE_CHECK");
             let outcome = run(shell.env("PATH", &path).current_dir(&directory));
             let printed = outcome.success().trim_end();
             assert!(

@@ -122,6 +122,8 @@ static void play_round(void)
 enum { RESIDENT, ALLOCATED, MAPPINGS, FILES, GAUGES };
 static const char *const gauge_names[] = {"KiB resident", "KiB from malloc", "mappings", "files"};
 static const uint64_t slack[] = {48 << 10, 8 << 10, 64, 16};
+/* What the checks of two libraries may take as their logs fill. */
+static const uint64_t check_logs[] = {96 << 10, 96 << 10, 0, 0};
 
 static void measure(uint64_t peaks[GAUGES])
 {
@@ -209,7 +211,7 @@ int main(int argc, char **argv)
     shmem_barrier_all();
     for (int g = 0; g < GAUGES; g++) {
         workers->doing = gauge_names[g];
-        CHECK(workers, peaks[1][g] <= peaks[0][g] + slack[g]);
+        CHECK(workers, peaks[1][g] <= peaks[0][g] + slack[g] + (getenv("FARSIDE_CHECK") ? check_logs[g] : 0));
     }
 
     for (struct worker *w = workers; w < workers + THREADS; w++) {

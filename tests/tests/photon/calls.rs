@@ -51,7 +51,7 @@ fn stale_keys_and_bad_arguments_are_explained_and_write_nothing() {
             "are outside the 300000 bytes that PE 1 has exposed",
             "PE 2 has refused an access",
             "its memory was unregistered before this probe",
-            "photon_send: multicast datagrams are not supported",
+            ": multicast datagrams are not supported",
             "a fork of a PE",
         ] {
             assert!(messages.contains(cause), "{cause:?} is not in {messages}");

@@ -37,8 +37,10 @@ fn twice_the_memory_gives_null_and_the_job_goes_on() {
 
 #[test]
 fn operations_reach_past_4_gib() {
-    passes(job("limits offsets_past_4_gib"));
-    passes(job("limits offsets_past_4_gib").nodes(2));
+    // One stride leads from block to block, which a check forbids.
+    let job = job("limits offsets_past_4_gib").env("FARSIDE_CHECK", "off");
+    passes(job.clone());
+    passes(job.nodes(2));
 }
 
 #[test]

@@ -61,7 +61,10 @@ const REFUSED: &[&str] = &[
 #[test]
 fn a_call_without_an_error_code_ends_the_job() {
     for (mistake, line) in FATAL {
-        let outcome = job(&format!("mistakes {mistake}")).run();
+        // A check would come first, with its own words.
+        let outcome = job(&format!("mistakes {mistake}"))
+            .env("FARSIDE_CHECK", "off")
+            .run();
         assert!(
             outcome.status == 1 && has_line(&outcome.stderr, line),
             "expected {line:?} from {outcome}"
