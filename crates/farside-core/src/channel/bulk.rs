@@ -30,7 +30,8 @@ impl Engine {
         until: Until,
     ) {
         let pe = remote.pe;
-        let by_fabric = self.may_transfer(len) && self.job.neighbour_index(pe).is_none();
+        let is_afar = self.job.neighbour_index(pe).is_none();
+        let by_fabric = is_afar && self.may_transfer(len);
         if by_fabric {
             // A transfer could overtake earlier records, across a fence.
             self.complete_records(pe);
@@ -70,14 +71,16 @@ impl Engine {
                     } else {
                         MAX_DATA - (remote.offset + MAX_DATA) % 8
                     };
+                    // A provider may take several records in a frame, at one system call.
+                    let urgency = match is_afar && !by_fabric && len < left {
+                        true => Urgency::WithNext,
+                        false => Urgency::Now,
+                    };
                     match writes {
-                        true => self.put_record(remote, local, len, Urgency::Now),
-                        false => drop(self.get_record(
-                            local,
-                            remote,
-                            Strides::contiguous(len),
-                            Urgency::Now,
-                        )),
+                        true => self.put_record(remote, local, len, urgency),
+                        false => {
+                            _ = self.get_record(local, remote, Strides::contiguous(len), urgency)
+                        }
                     }
                     len
                 }
