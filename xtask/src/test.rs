@@ -35,6 +35,8 @@ pub fn test(filters: &[String]) -> Result<()> {
     }
     let stage = Staged::default().prefix()?;
     variables.push(("TEST_PREFIX", stage.clone()));
+    // The Rust crate's jobs inherit this; the harness of the others passes it on by itself.
+    variables.extend(std::env::var_os("TEST_CHECK").map(|level| ("FARSIDE_CHECK", level.into())));
     let tests = |options: &[&str]| {
         let mut tests = cargo();
         tests.args(["test", "--workspace", "--no-fail-fast"]);

@@ -33,6 +33,18 @@ fn a_timeout_describes_the_pes_of_other_hosts_and_their_profile_survives_it() {
     );
 }
 
+#[test]
+fn the_pes_of_a_host_that_does_not_answer_are_named_as_such() {
+    let hosts = Hosts::new(&["a", "b"]);
+    let job = on_a_and_b(STUCK).pes(4).arg("compute");
+    let mut job = Running::start(&mut hosts.command(&job.env("FARSIDE_PEER_TIMEOUT", "off")));
+    job.lines(4);
+    hosts.impair("b", "cut");
+    hosts.shell("kill -TERM $(pidof oshrun)");
+    job.wait(DEADLINE)
+        .failure(143, "\n  PEs 2-3 are on a silent host\n");
+}
+
 /// Only the PEs' own traffic is held up, so their censuses go on at full speed.
 #[test]
 fn a_message_that_the_network_holds_back_is_no_deadlock_but_a_real_one_is_found() {

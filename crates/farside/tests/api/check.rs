@@ -75,3 +75,22 @@ fn locks_and_waits_order_accesses() {
         });
     }
 }
+
+#[test]
+fn a_message_in_an_inbox_orders_what_its_sender_had_completed() {
+    for nodes in [1, 2] {
+        strict(nodes).run(|world| {
+            let (mut array, inbox) = (world.array::<u32>(1)?, world.inbox::<u8>(1, 1)?);
+            let shared = array.shared(world);
+            if world.pe() == 0 {
+                shared.write(1, 0, 7);
+                world.quiet();
+                inbox.send(1, &[1]);
+            } else {
+                drop(inbox.recv());
+                assert_eq!(shared.read(1, 0), 7);
+            }
+            Ok(())
+        });
+    }
+}

@@ -294,34 +294,36 @@ fn a_block_of_over_4_gib_arrives_whole() {
 #[test]
 fn steady_rounds_on_a_node_allocate_nothing_unless_the_cache_is_off() {
     for mode in ["new", "old"] {
-        Job::new(3).env("SPARSE_COMM_MODE", mode).run(|world| {
-            let mut exchange = world.exchange::<u8>();
-            let block = |i: u64| Block {
-                sender: world.pe() as u64,
-                receiver: i * 7 % 60,
-                data: &NOISE[..100],
-            };
-            let mut places = [std::ptr::null(); 6];
-            let mut before = 0;
-            for (round, place) in places.iter_mut().enumerate() {
-                if round == 2 {
-                    before = allocations::COUNT.get();
+        crate::unchecked(3)
+            .env("SPARSE_COMM_MODE", mode)
+            .run(|world| {
+                let mut exchange = world.exchange::<u8>();
+                let block = |i: u64| Block {
+                    sender: world.pe() as u64,
+                    receiver: i * 7 % 60,
+                    data: &NOISE[..100],
+                };
+                let mut places = [std::ptr::null(); 6];
+                let mut before = 0;
+                for (round, place) in places.iter_mut().enumerate() {
+                    if round == 2 {
+                        before = allocations::COUNT.get();
+                    }
+                    let mut received =
+                        exchange.round((0..300).map(block), |patch| patch as usize % 3)?;
+                    *place = received.next().unwrap().data.as_ptr();
                 }
-                let mut received =
-                    exchange.round((0..300).map(block), |patch| patch as usize % 3)?;
-                *place = received.next().unwrap().data.as_ptr();
-            }
-            assert_eq!(allocations::COUNT.get() == before, mode == "new");
-            assert!(mode == "old" || places[..4] == places[2..]);
-            Ok(())
-        });
+                assert_eq!(allocations::COUNT.get() == before, mode == "new");
+                assert!(mode == "old" || places[..4] == places[2..]);
+                Ok(())
+            });
     }
 }
 
 #[test]
 fn steady_rounds_between_nodes_allocate_nothing() {
     for (pes, nodes) in [(3, 2), (4, 4)] {
-        Job::new(pes).nodes(nodes).run(|world| {
+        crate::unchecked(pes).nodes(nodes).run(|world| {
             let mut exchange = world.exchange::<u8>();
             // Enclosed in the letter, fetched, and lent.
             for size in [100, 50_000, 300_000] {

@@ -25,6 +25,11 @@ fn everywhere(program: impl Fn(&World) -> Outcome) {
     }
 }
 
+/// A job for a test that counts allocations or addresses, which a check would change.
+fn unchecked(pes: usize) -> Job {
+    Job::new(pes).env("FARSIDE_CHECK", "off")
+}
+
 /// The PEs before and after this one, round the ring.
 fn neighbours(world: &World) -> (usize, usize) {
     let (me, n_pes) = (world.pe(), world.n_pes());

@@ -172,7 +172,7 @@ fn a_lock_excludes_other_pes_and_threads() {
 
 #[test]
 fn memory_is_reused_only_once_every_pe_has_dropped_it() {
-    Job::new(2).run(|world| {
+    crate::unchecked(2).run(|world| {
         let mut first = world.array::<u64>(1000)?;
         first.local(world).fill(7);
         let place = first.local(world).as_ptr();
