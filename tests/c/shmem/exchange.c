@@ -85,6 +85,23 @@ static void fails(shmemx_exchange_t x, shmemx_block_t bad, int code)
     CHECK(n_got == 1 && *(const int *)got->data == left);
 }
 
+/* The list is one that had to be sorted, and is long enough to be read where it lies. */
+static void send_the_list_itself(shmemx_exchange_t x)
+{
+    enum { COUNT = 20000 };
+    shmemx_block_t *send = malloc(COUNT * sizeof *send);
+    CHECK(send);
+    for (int i = 0; i < COUNT; i++)
+        send[i] = (shmemx_block_t){(uint64_t)me, (uint64_t)((COUNT - i) * npes + right), "", 1};
+    CHECK(shmemx_exchange(x, send, COUNT, cyclic, &npes, &got, &n_got) == 0 && n_got == COUNT);
+    *send = (shmemx_block_t){(uint64_t)me, (uint64_t)right, got, n_got * sizeof *got};
+    CHECK(shmemx_exchange(x, send, 1, cyclic, &npes, &got, &n_got) == 0 && n_got == 1);
+    const shmemx_block_t *list = got->data;
+    for (int i = 0; i < COUNT; i++)
+        CHECK(list[i].receiver == (uint64_t)((i + 1) * npes + left));
+    free(send);
+}
+
 static void fail_together(shmemx_exchange_t x)
 {
     uint64_t last = (uint64_t)npes - 1;
@@ -93,6 +110,13 @@ static void fail_together(shmemx_exchange_t x)
     fails(x, (shmemx_block_t){0, 0, "", 1}, SHMEMX_ERR_SENDER);
     fails(x, (shmemx_block_t){last, 0, NULL, 1}, SHMEMX_ERR_ARGUMENT);
     fails(x, (shmemx_block_t){last, 0, "", SIZE_MAX}, SHMEMX_ERR_MEMORY);
+    static const char filler[200000];
+    for (uint64_t next = 0; next < 2; next++) {
+        shmemx_block_t mixed[9] = {{last, 0, filler, (size_t)-8}};
+        for (int i = 1; i < 9; i++)
+            mixed[i] = (shmemx_block_t){last, next % (last + 1), filler, sizeof filler};
+        CHECK(shmemx_exchange(x, mixed, me == npes - 1 ? 9 : 0, as_numbered, NULL, &got, &n_got) == SHMEMX_ERR_MEMORY);
+    }
     CHECK(shmemx_exchange(x, NULL, me == 0, cyclic, &npes, &got, &n_got) == SHMEMX_ERR_ARGUMENT);
     CHECK(shmemx_exchange(x, NULL, 0, cyclic, &npes, me ? &got : NULL, &n_got) == SHMEMX_ERR_ARGUMENT);
 
@@ -127,6 +151,7 @@ int main(void)
 
     CHECK(shmemx_exchange_create(SHMEM_TEAM_WORLD, 0, &x) == 0);
     send_the_received_list(x);
+    send_the_list_itself(x);
     fail_together(x);
     shmemx_exchange_destroy(x);
     CHECK(shmemx_exchange(x, NULL, 0, NULL, NULL, &got, &n_got) == SHMEMX_ERR_ARGUMENT);

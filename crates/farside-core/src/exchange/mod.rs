@@ -344,14 +344,15 @@ impl Exchange {
     fn receive(&mut self, round: Round<'_>) -> Result<()> {
         let mut verdict = self.started.expect("a round has started");
         let _whole = round.runtime.observe_whole(round.team, round.tag)?;
-        if !self.cached {
-            (self.plan, self.received) = Default::default();
-        }
         if let Some(gateway) = &mut self.gateway {
             let relayed = gateway.receive(round, &self.hub, self.cached)?;
             verdict = verdict.and(Verdict::of(round.team, relayed));
         }
         verdict = verdict.agree(round)?;
+        // Only now: the last round's list may itself be on loan.
+        if !self.cached {
+            (self.plan, self.received) = Default::default();
+        }
         let count;
         (self.held, count) = self.hub.collect(round.parity);
         if verdict.needs_room() {

@@ -146,15 +146,17 @@ impl Plan {
 
     /// Looks at the blocks for ranks outside `group`, and gives the addresses that the long ones span.
     pub fn survey(&mut self, mut blocks: &[Block], group: Range<usize>) -> Option<Range<usize>> {
-        let (mut patches, mut sizes) = (0, 0);
+        let (mut patches, mut sizes, mut total) = (0, 0, 0usize);
         for share in &mut self.shares {
+            total = total.saturating_add(share.payload);
             share.is_afar = !group.contains(&share.rank);
             if share.is_afar {
                 (patches, sizes) = (patches | share.bits.0, sizes | share.bits.1);
             }
         }
         self.style.width = Style::width_for(patches | sizes as u64);
-        if sizes < SHORTEST_LENT {
+        // A sum that has saturated cannot be split, and must fail to fit the outbox.
+        if sizes < SHORTEST_LENT || total > isize::MAX as usize {
             return None;
         }
         let (mut lowest, mut highest) = (usize::MAX, 0);
