@@ -97,6 +97,16 @@ pub fn command(program: impl AsRef<Path>) -> Command {
     command
 }
 
+/// Whether `text` is `pattern`, in which each `gap` stands for anything.
+pub fn fits(text: &str, pattern: &str, gap: &str) -> bool {
+    let Some((start, rest)) = pattern.split_once(gap) else {
+        return text == pattern;
+    };
+    text.strip_prefix(start).is_some_and(|text| {
+        (0..=text.len()).any(|at| text.get(at..).is_some_and(|tail| fits(tail, rest, gap)))
+    })
+}
+
 /// A directory that is removed when this is dropped.
 pub fn scratch() -> TempDir {
     tempfile::Builder::new()

@@ -28,23 +28,13 @@ fn the_tutorials_commands_print_what_it_shows() {
             let outcome = run(shell.env("PATH", &path).current_dir(&directory));
             let printed = outcome.success().trim_end();
             assert!(
-                fits(printed, shown.trim_end()),
+                farside_tests::fits(printed, shown.trim_end(), "..."),
                 "expected\n{shown}\nfrom {outcome}"
             );
             commands += 1;
         }
     }
     assert_eq!(commands, page.matches("\n$ ").count());
-}
-
-fn fits(text: &str, pattern: &str) -> bool {
-    let Some((start, rest)) = pattern.split_once("...") else {
-        return text == pattern;
-    };
-    let text = text.strip_prefix(start);
-    text.is_some_and(|text| {
-        (0..=text.len()).any(|at| text.get(at..).is_some_and(|t| fits(t, rest)))
-    })
 }
 
 #[test]

@@ -15,12 +15,13 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Result;
+use clap::error::ContextKind;
 use clap::{Parser, Subcommand};
 
 use compile::Interface::{Mpi, Shmem};
 use compile::{Interface, Language};
 
-/// Compile and run OpenSHMEM programs
+/// Compile, run and profile programs that use farside
 #[derive(Parser)]
 #[command(name = "farside", version)]
 struct Cli {
@@ -112,7 +113,7 @@ fn dispatch(mut arguments: Vec<OsString>) -> Result<u8> {
         }
         Some(Role::Run) => {
             run::respell(&mut arguments[1..]);
-            return run::run(run::Options::parse_from(arguments));
+            return run::run(parse(arguments));
         }
         None => {}
     }
@@ -125,7 +126,7 @@ fn dispatch(mut arguments: Vec<OsString>) -> Result<u8> {
         Some("run") => run::respell(&mut arguments[2..]),
         _ => {}
     }
-    match Cli::parse_from(arguments).command {
+    match parse::<Cli>(arguments).command {
         Command::Run(options) => run::run(*options),
         Command::Cc => compile::run(Shmem, Language::C, Vec::new()),
         Command::Cxx => compile::run(Shmem, Language::Cxx, Vec::new()),
@@ -137,4 +138,12 @@ fn dispatch(mut arguments: Vec<OsString>) -> Result<u8> {
         Command::Manual { command } => manual::page(&command),
         Command::Agent => run::serve(),
     }
+}
+
+/// Clap would advise passing an unknown option as the program's name.
+fn parse<T: Parser>(arguments: Vec<OsString>) -> T {
+    T::try_parse_from(arguments).unwrap_or_else(|mut error| {
+        error.remove(ContextKind::Suggested);
+        error.exit()
+    })
 }

@@ -209,9 +209,10 @@ int main(int argc, char **argv)
             printf(" %lu and %lu %s%s", highest[0][g], highest[1][g], gauge_names[g], g + 1 < GAUGES ? "," : "\n");
     }
     shmem_barrier_all();
+    const char *check = getenv("FARSIDE_CHECK");
     for (int g = 0; g < GAUGES; g++) {
         workers->doing = gauge_names[g];
-        CHECK(workers, peaks[1][g] <= peaks[0][g] + slack[g] + (getenv("FARSIDE_CHECK") ? check_logs[g] : 0));
+        CHECK(workers, peaks[1][g] <= peaks[0][g] + slack[g] + (check && strcmp(check, "off") ? check_logs[g] : 0));
     }
 
     for (struct worker *w = workers; w < workers + THREADS; w++) {

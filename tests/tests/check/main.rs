@@ -84,18 +84,9 @@ impl Cases {
             wanted
                 .lines()
                 .zip(some)
-                .all(|(one, other)| fits(one, other))
+                .all(|(one, other)| farside_tests::fits(other, one, "*"))
         };
         let is_found = printed.windows(lines.len()).any(is_it);
         assert!(is_found, "expected\n{wanted}\nfrom {outcome}");
-    }
-}
-
-fn fits(pattern: &str, line: &str) -> bool {
-    match pattern.split_once('*') {
-        None => pattern == line,
-        Some((head, tail)) => line.strip_prefix(head).is_some_and(|rest| {
-            (0..=rest.len()).any(|skip| rest.get(skip..).is_some_and(|rest| fits(tail, rest)))
-        }),
     }
 }

@@ -49,6 +49,33 @@ fn a_source_file_is_compiled_first_and_its_program_removed() {
 }
 
 #[test]
+fn a_source_file_gets_the_library_whose_header_it_includes() {
+    for name in ["halo.c", "work_stealing.c"] {
+        let example = farside_tests::repository().join("examples/c").join(name);
+        assert!(!Job::new(example).run().success().is_empty(), "{name}");
+    }
+}
+
+#[test]
+fn other_launchers_habits_get_an_explanation() {
+    let oshrun = |line: &str| run(command(bin("oshrun")).args(line.split(' ')));
+    let outcome = oshrun("-ppn 2 true");
+    outcome.failure(2, "unexpected argument '--ppn'");
+    assert!(!outcome.stderr.contains("-- --ppn"), "{outcome}");
+    oshrun("-n 1 true : -n 1 false").failure(0, "oshrun runs one program");
+    oshrun("-n 1 --check strict true").failure(127, "--check=strict");
+    assert!(oshrun("--version").success().contains("farside"));
+}
+
+#[test]
+fn a_bare_check_flag_keeps_a_strict_setting() {
+    for (flag, level) in [("--check", "strict\n"), ("--check=on", "on\n")] {
+        let job = Job::script("echo $FARSIDE_CHECK").pes(1).options([flag]);
+        assert_eq!(job.env("FARSIDE_CHECK", "strict").run().success(), level);
+    }
+}
+
+#[test]
 fn virtual_nodes_are_blocks_of_pes_that_share_memory_only_among_themselves() {
     let outcome = Job::new(hello()).pes(5).nodes(3).run();
     let expected = [

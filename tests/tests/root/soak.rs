@@ -26,7 +26,9 @@ fn the_stress_program_notices_what_it_is_there_for() {
         ("leak", "KiB from malloc: "),
         ("hang", "round 0 hangs: PE "),
     ] {
-        let job = job(Layout::Node, 0.0, 5).arg(sabotage);
+        let job = job(Layout::Node, 0.0, 5)
+            .arg(sabotage)
+            .env("FARSIDE_CHECK", "off");
         job.run().failure(1, complaint);
     }
 }

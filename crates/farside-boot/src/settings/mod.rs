@@ -10,7 +10,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use crate::{Error, ErrorKind, job};
-pub use parse::{duration as parse_duration, size as parse_size};
+pub use parse::{check as parse_check, duration as parse_duration, size as parse_size};
 
 /// The settings in force. [`TABLE`] describes each.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -97,6 +97,7 @@ enum Parser {
     Timeout(fn(&mut Settings) -> &mut Duration),
     Text(fn(&mut Settings) -> &mut Option<String>),
     Path(fn(&mut Settings) -> &mut Option<PathBuf>),
+    Directory(fn(&mut Settings) -> &mut Option<PathBuf>),
     /// A command line, which only the `farside` command reads.
     Command,
 }
@@ -139,7 +140,7 @@ pub const TABLE: &[Setting] = &[
         name: "FARSIDE_PROFILE",
         default: "none",
         help: "Record calls, bytes and waiting time in this directory, for farside report.",
-        parser: Parser::Path(|s| &mut s.profile),
+        parser: Parser::Directory(|s| &mut s.profile),
     },
     Setting {
         name: "FARSIDE_TRACE",
@@ -150,7 +151,7 @@ pub const TABLE: &[Setting] = &[
     Setting {
         name: "FARSIDE_PROFILE_SIZE",
         default: "8M",
-        help: "The most that each file of a profile may take, on disk and in memory.",
+        help: "The most that each file of a profile may take, on disk and in memory, but at least 4k.",
         parser: Parser::Size(|s| &mut s.profile_size),
     },
     Setting {
@@ -352,6 +353,7 @@ impl Setting {
             Parser::Timeout(field) => *field(settings) = parse::duration(text)?,
             Parser::Text(field) => *field(settings) = Some(text.to_owned()),
             Parser::Path(field) => *field(settings) = Some(value.into()),
+            Parser::Directory(field) => *field(settings) = parse::directory(value.as_ref())?,
             Parser::Command => {}
         }
         Ok(())

@@ -1,5 +1,7 @@
 //! Values as people type them.
 
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::Check;
@@ -12,12 +14,25 @@ pub(super) fn switch(text: &str) -> Result<bool, String> {
     }
 }
 
-pub(super) fn check(text: &str) -> Result<Check, String> {
+/// Reads the words of a switch, or `strict`.
+pub fn check(text: &str) -> Result<Check, String> {
     match switch(text) {
         Ok(true) => Ok(Check::On),
         Ok(false) => Ok(Check::Off),
         Err(_) if text.eq_ignore_ascii_case("strict") => Ok(Check::Strict),
         Err(_) => Err("expected on, off or strict".to_owned()),
+    }
+}
+
+/// The words that turn things off mean none, and a leading `~` means what it would to a shell.
+pub(super) fn directory(value: &OsStr) -> Result<Option<PathBuf>, String> {
+    let (text, path) = (value.to_string_lossy(), Path::new(value));
+    match (switch(&text), path.strip_prefix("~"), std::env::home_dir()) {
+        (Ok(true), ..) => Err(format!("expected a directory, such as ./{text}")),
+        (Ok(false), ..) => Ok(None),
+        _ if text.eq_ignore_ascii_case("none") => Ok(None),
+        (_, Ok(rest), Some(home)) => Ok(Some(home.join(rest))),
+        _ => Ok(Some(path.to_owned())),
     }
 }
 

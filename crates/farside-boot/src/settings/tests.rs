@@ -123,3 +123,22 @@ fn the_manual_lists_every_setting_as_the_table_has_it() {
         "the table in docs/settings.md should have these rows:\n{rows}"
     );
 }
+
+#[test]
+fn a_profiles_directory_is_not_mistaken_for_a_switch() {
+    let profile = |text| read(&[("FARSIDE_PROFILE", text)]).map(|settings| settings.profile);
+    for off in ["off", "0", "None"] {
+        assert_eq!(profile(off).unwrap(), None);
+    }
+    assert!(
+        profile("1")
+            .unwrap_err()
+            .to_string()
+            .contains("expected a directory")
+    );
+    assert_eq!(profile("./off").unwrap(), Some("./off".into()));
+    assert_eq!(
+        profile("~/x").unwrap(),
+        std::env::home_dir().map(|home| home.join("x"))
+    );
+}

@@ -287,7 +287,7 @@ impl Summary {
         if !cut_short.is_empty() {
             let pes = name_pes(cut_short);
             (self.notes).push(format!(
-                "{pes} did not finalize. The data ends with the last call that returned."
+                "{pes} did not finalize. Calls that never returned, and their waiting, are not counted."
             ));
         }
         let [calls, transfers, events] = self.dropped;

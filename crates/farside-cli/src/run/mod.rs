@@ -17,6 +17,7 @@ mod pmi;
 mod process;
 mod remote;
 mod site;
+mod source;
 mod station;
 mod supervisor;
 mod verdict;
@@ -27,13 +28,10 @@ use std::ffi::{OsStr, OsString};
 use std::io::IsTerminal;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
-use std::process::Stdio;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use farside_boot::{Secret, Settings, profile, settings, sys};
-use tempfile::TempDir;
 
-use crate::compile::{self, Interface, Language};
 pub use agent::serve;
 use layout::Layout;
 use message::Launch;
@@ -48,7 +46,7 @@ const PASSED_ON_PREFIXES: [&str; 6] = ["FARSIDE_", "SHMEM_", "SMA_", "FI_", "OMP
 /// Runs a job, and returns its exit status.
 pub fn run(options: Options) -> Result<u8> {
     let mut variables = variables(&options.exports)?;
-    variables.extend(flags_as_settings(&options));
+    variables.extend(flags_as_settings(&options, &variables));
     let lookup = |name: &str| {
         Some(
             variables
@@ -64,11 +62,19 @@ pub fn run(options: Options) -> Result<u8> {
         .iter()
         .for_each(|line| sys::say(line));
 
+    let starts_another =
+        |pair: &[OsString]| pair[0] == ":" && (pair[1] == "-n" || pair[1] == "-np");
+    if options.command.windows(2).any(starts_another) {
+        sys::say(
+            "farside: warning: oshrun runs one program, which gets all from `:` on as arguments",
+        );
+    }
+
     let Layout { size, hosts, nodes } = Layout::new(&options)?;
     let guardian = Guardian::new()?;
     let mut command = options.command.clone();
     let spans_hosts = hosts.iter().any(|host| !host.local);
-    let built = build_if_source(&mut command[0], spans_hosts, &guardian)?;
+    let built = source::build_if_source(&mut command[0], spans_hosts, &guardian)?;
     if let Some(directory) = &settings.profile {
         prepare_profile(directory)?;
         // A PE may change its directory before init.
@@ -98,14 +104,27 @@ pub fn run(options: Options) -> Result<u8> {
     Ok(status)
 }
 
-fn flags_as_settings(options: &Options) -> impl Iterator<Item = (OsString, OsString)> {
+fn flags_as_settings(
+    options: &Options,
+    variables: &[(OsString, OsString)],
+) -> Vec<(OsString, OsString)> {
+    // A bare `--check` must not weaken a strict one.
+    let inherited = variables.iter().rfind(|(name, _)| name == "FARSIDE_CHECK");
+    let strict = inherited
+        .map(|(_, how)| how)
+        .filter(|how| how.eq_ignore_ascii_case("strict"));
+    let check = (options.check.clone()).map(|how| {
+        how.map(OsString::from)
+            .or(strict.cloned())
+            .unwrap_or("on".into())
+    });
     let flags = [
-        ("FARSIDE_CHECK", options.check.clone().map(OsString::from)),
+        ("FARSIDE_CHECK", check),
         ("FARSIDE_PROFILE", options.profile.clone().map(Into::into)),
         ("FARSIDE_TRACE", options.trace.then(|| "on".into())),
     ];
     let set = |(name, value): (&str, Option<_>)| Some((name.into(), value?));
-    flags.into_iter().filter_map(set)
+    flags.into_iter().filter_map(set).collect()
 }
 
 /// Refuses a directory before any PE starts.
@@ -148,49 +167,6 @@ fn variables(exports: &[OsString]) -> Result<Vec<(OsString, OsString)>> {
         }
     }
     Ok(variables)
-}
-
-/// Replaces a source file's name with that of its program, which lasts as long as the result.
-fn build_if_source(
-    program: &mut OsString,
-    shared: bool,
-    guardian: &Guardian,
-) -> Result<Option<TempDir>> {
-    let source = Path::new(program);
-    let Some(language) = Language::of(source) else {
-        return Ok(None);
-    };
-    source
-        .metadata()
-        .with_context(|| format!("cannot read {}", source.display()))?;
-    // Other hosts must see the current directory anyway, and seldom see this one's /tmp.
-    let parent = if shared {
-        env::current_dir()?
-    } else {
-        env::temp_dir()
-    };
-    let directory = tempfile::Builder::new()
-        .prefix("farside-")
-        .tempdir_in(&parent);
-    let directory = directory.with_context(|| format!("cannot build in {}", parent.display()))?;
-    let built = directory
-        .path()
-        .join(source.file_stem().unwrap_or_default());
-    let arguments = [
-        "-O2".as_ref(),
-        "-g".as_ref(),
-        "-pthread".as_ref(),
-        "-o".as_ref(),
-        built.as_os_str(),
-        program,
-    ];
-    let mut compiler =
-        compile::command(Interface::Shmem, language, &arguments.map(OsStr::to_owned))?;
-    let status = guardian.run(compiler.stdin(Stdio::null()));
-    let status = status.with_context(|| compile::cannot_run(&compiler))?;
-    ensure!(status.success(), "{} did not compile", source.display());
-    *program = built.into();
-    Ok(Some(directory))
 }
 
 /// The same cases in every run.

@@ -4,8 +4,8 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::{CommandFactory, Parser, ValueHint};
-use farside_boot::settings::parse_duration;
+use clap::{Arg, CommandFactory, Parser, ValueHint};
+use farside_boot::settings::{parse_check, parse_duration};
 
 use super::bind::Binding;
 
@@ -21,7 +21,7 @@ pub const MOST_PES: usize = farside_boot::MAX_PES;
 #[derive(Debug, Parser)]
 #[command(
     name = "oshrun",
-    version,
+    version = concat!("(farside) ", env!("CARGO_PKG_VERSION")),
     arg_required_else_help = true,
     args_override_self = true
 )]
@@ -59,9 +59,9 @@ pub struct Options {
     /// End the job on mistakes in its calls and on deadlock, and explain them
     ///
     /// Races between PEs are warnings, unless this is --check=strict.
-    #[arg(long, value_name = "HOW", value_parser = ["on", "strict", "off"])]
-    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "on")]
-    pub check: Option<String>,
+    #[arg(long, value_name = "HOW", value_parser = how_to_check)]
+    #[arg(num_args = 0..=1, require_equals = true)]
+    pub check: Option<Option<String>>,
 
     /// Record calls, bytes and waiting time in DIR, for `farside report DIR`
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
@@ -102,20 +102,22 @@ pub fn respell(arguments: &mut [OsString]) {
             .split_once('=')
             .map_or((word, None), |(n, v)| (n, Some(v)));
         let known = command.get_arguments().find(|option| {
-            let shorts = option
-                .get_short()
-                .into_iter()
-                .chain(option.get_all_short_aliases().unwrap_or_default());
             let longs = option
                 .get_long()
                 .into_iter()
                 .chain(option.get_all_aliases().unwrap_or_default());
-            shorts
+            shorts(option)
+                .into_iter()
                 .map(String::from)
                 .chain(longs.map(String::from))
                 .any(|known| known == name)
         });
         let Some(option) = known else {
+            // The error should name all of `-ppn`, and not `-p`.
+            let is_short = |option: &Arg| word.starts_with(&shorts(option)[..]);
+            if word.len() > 1 && !command.get_arguments().any(is_short) {
+                *argument = format!("--{word}").into();
+            }
             continue;
         };
         if name.len() > 1 {
@@ -126,6 +128,15 @@ pub fn respell(arguments: &mut [OsString]) {
             arguments.next();
         }
     }
+}
+
+fn shorts(option: &Arg) -> Vec<char> {
+    let aliases = option.get_all_short_aliases().unwrap_or_default();
+    option.get_short().into_iter().chain(aliases).collect()
+}
+
+fn how_to_check(text: &str) -> Result<String, String> {
+    parse_check(text).map(|_| text.to_owned())
 }
 
 /// Reads a number of PEs, nodes or slots.
@@ -170,10 +181,13 @@ mod tests {
     #[test]
     fn check_takes_a_value_only_after_an_equals_sign() {
         let options = parse("oshrun -check strict -np 2");
-        assert_eq!(options.check.unwrap(), "on");
+        assert_eq!(options.check, Some(None));
         assert_eq!(options.command, ["strict", "-np", "2"]);
         assert_eq!(parse("oshrun --check -np 3 a").pes, Some(3));
-        assert_eq!(parse("oshrun --check=strict a").check.unwrap(), "strict");
+        for how in ["strict", "STRICT", "1"] {
+            let options = parse(&format!("oshrun --check={how} a"));
+            assert_eq!(options.check.flatten().unwrap(), how);
+        }
     }
 
     #[test]

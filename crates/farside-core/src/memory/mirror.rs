@@ -17,6 +17,7 @@ use rustix::process::{Resource, getrlimit};
 
 use super::mapping::{self, HUGE_PAGE, Mapping, READ_WRITE};
 use super::moving::{Mover, Store};
+use super::pages_of;
 use super::{NodeMemory, Workspace, limits};
 use crate::sync::lock_ignoring_poison;
 use crate::{Error, ErrorKind, Result, Runtime};
@@ -351,11 +352,6 @@ fn map(
         )
     }?;
     Ok(mapping)
-}
-
-fn pages_of(memory: Range<usize>) -> Range<usize> {
-    let page = rustix::param::page_size();
-    memory.start / page * page..memory.end.next_multiple_of(page)
 }
 
 /// The parts of `whole` outside all the `covers`, which come in the order of their starts.

@@ -18,3 +18,9 @@ pub(crate) use moving::Snapshot;
 pub(crate) use node::{Layout, NodeMemory, Workspace};
 pub(crate) use pool::Pool;
 pub(crate) use region::{Region, Remote, Route, Symmetric};
+
+/// The whole pages that hold `memory`.
+pub(crate) fn pages_of(memory: std::ops::Range<usize>) -> std::ops::Range<usize> {
+    let page = rustix::param::page_size();
+    memory.start / page * page..memory.end.next_multiple_of(page)
+}

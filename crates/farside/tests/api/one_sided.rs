@@ -1,6 +1,5 @@
 //! Puts, gets, atomics, signals, locks and the life of an allocation.
 
-use farside::testing::Job;
 use farside::{ErrorKind, Pod, Update, Zeroable, op};
 
 use crate::{everywhere, neighbours};

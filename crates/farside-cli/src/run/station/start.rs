@@ -161,10 +161,15 @@ fn find_program(launch: &Launch) -> Result<PathBuf, (u8, String)> {
         .find(runnable)
         .or(here.exists().then_some(here))
         .ok_or_else(|| {
+            let hint = if name == "strict" {
+                "; did you mean --check=strict?"
+            } else {
+                ""
+            };
             let name = name.display();
             (
                 127,
-                format!("cannot find {name} on PATH or in the current directory"),
+                format!("cannot find {name} on PATH or in the current directory{hint}"),
             )
         })
 }

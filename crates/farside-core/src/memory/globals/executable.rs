@@ -11,7 +11,6 @@ use super::Globals;
 /// The executable's segments and identity, with no file.
 pub(super) fn describe() -> Globals {
     let (bias, headers) = program_headers();
-    let page = rustix::param::page_size();
     let addresses = |header: &Elf64_Phdr| {
         let start = bias + header.p_vaddr as usize;
         start..start + header.p_memsz as usize
@@ -42,7 +41,7 @@ pub(super) fn describe() -> Globals {
                 if start < range.end {
                     add_pages(
                         &mut globals.segments,
-                        start / page * page..range.end.next_multiple_of(page),
+                        crate::memory::pages_of(start..range.end),
                     );
                 }
             }

@@ -9,6 +9,7 @@ use farside_boot::sys::lock;
 use super::report::bytes;
 use super::{Checker, blocks_of};
 use crate::datatype::Run;
+use crate::memory::pages_of;
 use crate::observe::{Call, current};
 use crate::rma::copy;
 
@@ -111,11 +112,6 @@ impl Checker<'_> {
         );
         self.fail(message, put.into_iter().chain(notes))
     }
-}
-
-fn pages_of(bytes: Range<usize>) -> Range<usize> {
-    let page = rustix::param::page_size();
-    bytes.start / page * page..bytes.end.next_multiple_of(page)
 }
 
 fn is_mapped(bytes: Range<usize>) -> bool {
