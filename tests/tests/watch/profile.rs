@@ -177,7 +177,7 @@ fn flags_that_make_no_sense_are_explained() {
     let forgotten = profiled(Job::new("10"), &compile(TRAFFIC)).run();
     forgotten.failure(1, "which is a file: --profile takes a directory");
     let check = Job::new("true").options(["--check=hard"]).run();
-    check.failure(2, "possible values: on, strict, off");
+    check.failure(2, "expected on, off or strict");
 }
 
 #[test]
