@@ -300,9 +300,14 @@ impl Runtime {
         let raw = RawAtomic::new(operation);
         // SAFETY: a direct word is mapped and aligned.
         unsafe {
-            match self.direct_word(word, pe) {
-                Some(mapped) => Ok(raw.apply(mapped)),
-                None => {
+            match (self.direct_word(word, pe), answer) {
+                (Some(mapped), Answer::Now) => Ok(raw.apply(mapped)),
+                // With no old value to give, a bitwise operation needs no loop on x86-64.
+                (Some(mapped), Answer::None(_)) => {
+                    raw.apply(mapped);
+                    Ok(0)
+                }
+                (None, _) => {
                     self.atomic_routed(word.cast(), raw.operand, pe, raw.expected, raw.code, answer)
                 }
             }

@@ -229,40 +229,38 @@ mod arch {
         2 * len > *CACHE && (dest as usize).abs_diff(source as usize) >= len
     }
 
-    /// Copies at least two lines with non-temporal stores, and orders them before later stores.
+    /// Copies at least three lines with non-temporal stores, and orders them before later stores.
     pub unsafe fn stream(dest: *mut u8, source: *const u8, len: usize) {
         let head = dest.align_offset(64);
-        let body = (len - head) / 64 * 64;
+        let half = (len - head) / 128 * 64;
+        let body = 2 * half;
         // SAFETY: the three parts tile the caller's ranges, and the body's stores are aligned.
         unsafe {
             memmove(dest, source, head);
             asm!(
-                // Each page begins the walk of the page tables for a later one.
-                "3:",
-                "prefetcht0 [{from} + 16384]",
+                // Two halves at once keep more of the memory's banks busy.
                 "2:",
+                ".irp part, 0, {half}",
                 // The processor's own prefetcher stops at each page's end.
-                "prefetcht0 [{from} + 2048]",
-                "movdqu {a}, [{from}]",
-                "movdqu {b}, [{from} + 16]",
-                "movdqu {c}, [{from} + 32]",
-                "movdqu {d}, [{from} + 48]",
-                "movntdq [{to}], {a}",
-                "movntdq [{to} + 16], {b}",
-                "movntdq [{to} + 32], {c}",
-                "movntdq [{to} + 48], {d}",
+                "prefetcht0 [{from} + \\part + 1024]",
+                "movdqu {a}, [{from} + \\part]",
+                "movdqu {b}, [{from} + \\part + 16]",
+                "movdqu {c}, [{from} + \\part + 32]",
+                "movdqu {d}, [{from} + \\part + 48]",
+                "movntdq [{to} + \\part], {a}",
+                "movntdq [{to} + \\part + 16], {b}",
+                "movntdq [{to} + \\part + 32], {c}",
+                "movntdq [{to} + \\part + 48], {d}",
+                ".endr",
                 "add {from}, 64",
                 "add {to}, 64",
                 "sub {left}, 64",
-                "jz 4f",
-                "test {left}, 4095",
                 "jnz 2b",
-                "jmp 3b",
-                "4:",
                 "sfence",
                 from = inout(reg) source.add(head) => _,
                 to = inout(reg) dest.add(head) => _,
-                left = inout(reg) body => _,
+                half = in(reg) half,
+                left = inout(reg) half => _,
                 a = out(xmm_reg) _, b = out(xmm_reg) _, c = out(xmm_reg) _, d = out(xmm_reg) _,
                 options(nostack),
             );
@@ -344,6 +342,19 @@ mod tests {
             unsafe { super::bytes(dest.as_mut_ptr().add(3), source.as_ptr().add(1), len) };
             assert!(dest[3..3 + len] == source[1..1 + len], "{len}");
             assert_eq!([&dest[..3], &dest[3 + len..]], [[0; 3]; 2]);
+        }
+    }
+
+    #[test]
+    #[cfg(target_arch = "x86_64")]
+    fn a_stream_copies_just_its_bytes_at_any_length_and_alignment() {
+        let source: Vec<u8> = (0..700).map(|i| (i % 251 + 1) as u8).collect();
+        for (start, len) in (0..64).flat_map(|start| (192..600).map(move |len| (start, len))) {
+            let (mut dest, mut expected) = ([0; 700], [0; 700]);
+            expected[start..start + len].copy_from_slice(&source[3..3 + len]);
+            // SAFETY: both have that many bytes, which make at least three lines.
+            unsafe { super::arch::stream(dest[start..].as_mut_ptr(), source[3..].as_ptr(), len) };
+            assert_eq!(dest, expected, "{len} bytes at {start}");
         }
     }
 }
