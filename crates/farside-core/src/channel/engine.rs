@@ -173,6 +173,9 @@ impl Engine {
             self.transmit_all(state, flush);
             self.carry_packets(state);
             self.node.my_desk().bell.ring();
+            if !state.board.unsent.is_empty() {
+                self.rouse_progress();
+            }
         }
         sent || received
     }

@@ -13,6 +13,15 @@ const BACKLOG: usize = 2;
 /// Enough buffers for the open frame and the backlog.
 const SPARES: usize = BACKLOG + 1;
 
+/// When a frame's sender wants to hear that it is applied: the values of [`Header::wants_ack`].
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Ack {
+    Never,
+    AtOnce,
+    /// With the peer's next frame, or its next turn of progress.
+    Soon,
+}
+
 #[derive(Default)]
 pub(super) struct Link {
     /// The frame being filled, with room for its header. Empty when there is none.
@@ -21,8 +30,8 @@ pub(super) struct Link {
     room: usize,
     /// What the carrier takes in a frame beyond [`MAX_FRAME`].
     extra_room: usize,
-    /// Sealed frames that the carrier has not taken, each with whether it asks for an answer.
-    backlog: VecDeque<(Vec<u8>, bool)>,
+    /// Sealed frames that the carrier has not taken, each with the answer that it asks for.
+    backlog: VecDeque<(Vec<u8>, Ack)>,
     /// The last frame that asks for one.
     last_asking: u64,
     /// The buffers of frames that have left, if this link [keeps](Self::keeping_buffers) them.
@@ -38,6 +47,8 @@ pub(super) struct Link {
     /// What the peer has been told of `applied`.
     reported: u64,
     owes_ack: bool,
+    /// The acknowledgement skips one chance to leave alone.
+    ack_can_wait: bool,
     /// Our count of the peer's records that we have refused.
     pub refused: u16,
     /// The records of frames that overtook an earlier one.
@@ -106,7 +117,7 @@ impl Link {
     #[cold]
     fn open_another(&mut self) {
         // A frame follows the full one, and its answer will do for both.
-        self.seal_asking(false);
+        self.seal_asking(Ack::Never);
         self.room = MAX_FRAME + self.extra_room;
         self.open = self.spares.pop().unwrap_or_default();
         self.open.clear();
@@ -116,14 +127,20 @@ impl Link {
 
     /// Makes the open frame ready to leave.
     pub fn seal(&mut self) {
-        self.seal_asking(self.last_write > self.last_asking);
+        self.seal_asking(Ack::AtOnce);
     }
 
-    fn seal_asking(&mut self, asks: bool) {
+    /// As [`Self::seal`], with `ack` for the writes that no frame has asked about.
+    pub fn seal_asking(&mut self, ack: Ack) {
+        let asks = if self.last_write > self.last_asking {
+            ack
+        } else {
+            Ack::Never
+        };
         if std::mem::take(&mut self.room) > 0 {
             self.backlog
                 .push_back((std::mem::take(&mut self.open), asks));
-            if asks {
+            if asks != Ack::Never {
                 self.last_asking = self.sealed();
             }
         }
@@ -145,7 +162,7 @@ impl Link {
             let needs_credit = self.sent - self.acknowledged >= WINDOW / 2;
             let header = Header {
                 number: self.sent + 1,
-                wants_ack: u16::from(*asks || needs_credit),
+                wants_ack: (if needs_credit { Ack::AtOnce } else { *asks }) as u16,
                 ..header
             };
             frame[..size_of::<Header>()].copy_from_slice(bytemuck::bytes_of(&header));
@@ -160,7 +177,8 @@ impl Link {
             moved = true;
         }
         // An acknowledgement needs no credit, or two full windows would wait on each other.
-        if moved || (self.owes_ack && carry(bytemuck::bytes_of(&header))?) {
+        let is_due = !std::mem::take(&mut self.ack_can_wait) && self.owes_ack;
+        if moved || (is_due && carry(bytemuck::bytes_of(&header))?) {
             (self.reported, self.owes_ack) = (self.applied, false);
             return Ok(true);
         }
@@ -182,7 +200,10 @@ impl Link {
             return false;
         }
         self.applied += 1;
-        self.owes_ack |= header.wants_ack != 0;
+        if header.wants_ack != Ack::Never as u16 {
+            self.ack_can_wait = header.wants_ack == Ack::Soon as u16 && !self.owes_ack;
+            self.owes_ack = true;
+        }
         true
     }
 
@@ -190,7 +211,7 @@ impl Link {
     pub fn next_early(&mut self) -> Option<Vec<u8>> {
         let records = self.early.remove(&(self.applied + 1))?;
         self.applied += 1;
-        self.owes_ack = true;
+        (self.owes_ack, self.ack_can_wait) = (true, false);
         Some(records)
     }
 
@@ -301,6 +322,32 @@ mod tests {
         }
     }
 
+    #[test]
+    fn an_acknowledgement_that_can_wait_joins_an_answer_or_leaves_at_the_second_chance() {
+        for answers in [false, true] {
+            let (mut origin, mut target) = (End::default(), End::default());
+            origin.link.append_slice(
+                Record::Put {
+                    region: 0,
+                    offset: 0,
+                },
+                &[7],
+            );
+            origin.link.seal_asking(Ack::Soon);
+            origin.transmit(&mut target, 1);
+            target.deliver(0);
+            target.transmit(&mut origin, 9);
+            assert!(origin.wire.is_empty() && target.link.has_unsent());
+            if answers {
+                target.link.append_slice(Record::Packet, &[]);
+                target.link.seal();
+            }
+            target.transmit(&mut origin, 9);
+            origin.deliver(0);
+            assert!(origin.wire.is_empty() && origin.link.has_applied(origin.link.last_write()));
+        }
+    }
+
     proptest! {
         #![proptest_config(crate::repeatable(100))]
 
@@ -317,7 +364,7 @@ mod tests {
                         me.link.append_slice(Record::Put { region: 0, offset: me.posted }, &vec![7; number % super::super::frame::MAX_DATA]);
                         me.posted += 1;
                     }
-                    4 => me.link.seal(),
+                    4 => me.link.seal_asking([Ack::AtOnce, Ack::Soon][number % 2]),
                     5..=7 => me.transmit(other, number % 4),
                     8 if !me.wire.is_empty() => me.deliver(number),
                     _ => {}
@@ -325,7 +372,7 @@ mod tests {
                 prop_assert!(me.link.sent - me.link.acknowledged <= WINDOW && me.link.backlog.len() <= BACKLOG + 1);
                 prop_assert!(!me.link.has_applied(me.link.last_write()) || other.applied.len() == me.posted);
             }
-            for _ in 0..4 {
+            for _ in 0..8 {
                 for (me, other) in [(&mut left, &mut right)] {
                     me.link.seal();
                     other.link.seal();

@@ -47,6 +47,7 @@ pub(crate) enum Urgency {
     /// It leaves with a full frame, at a wait, or when the progress thread next runs.
     Later,
     Now,
-    /// As `Now`, for a write that no quiet need wait for, so that it costs no acknowledgement.
+    /// As `Now`, for a write that no quiet need wait for, so that it costs no acknowledgement. That of
+    /// the writes in its frame may wait for the peer's answer.
     Notice,
 }

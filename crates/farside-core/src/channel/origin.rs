@@ -7,6 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::Urgency;
 use super::engine::{Engine, Flush, State};
 use super::frame::{MAX_DATA, Record};
+use super::link::Ack;
 use super::switchboard::{Awaited, Carrier, Mark};
 use crate::Strides;
 use crate::exposure::Update;
@@ -294,7 +295,12 @@ impl Engine {
         }
         let mark = peer.mark();
         if leaves_now || peer.link.has_sealed() {
-            self.dispatch(&mut state, pe, leaves_now);
+            let ack = if urgency == Urgency::Notice {
+                Ack::Soon
+            } else {
+                Ack::AtOnce
+            };
+            self.dispatch(&mut state, pe, leaves_now.then_some(ack));
         } else if urgency != Urgency::WithNext {
             if peer.link.batched() > STREAMING {
                 self.attendance.note_polling();
@@ -305,9 +311,9 @@ impl Engine {
     }
 
     #[inline(never)]
-    fn dispatch(&self, state: &mut State, pe: usize, seals: bool) {
-        if seals {
-            state.board.peer(pe).link.seal();
+    fn dispatch(&self, state: &mut State, pe: usize, seal: Option<Ack>) {
+        if let Some(ack) = seal {
+            state.board.peer(pe).link.seal_asking(ack);
             self.transmit(state, pe);
         } else {
             // A frame has filled. This is a streaming thread's turn to collect its credit.

@@ -110,7 +110,12 @@ impl Window {
             target.control.place(offset),
             RawAtomic::new(Atomic::Add(1u32)),
         );
+        // The end of a dynamic window's epoch waits for the target's answer.
+        let urgency = match self.attachments {
+            Some(_) if offset == COMPLETIONS => Urgency::Now,
+            _ => Urgency::Notice,
+        };
         // SAFETY: the offsets above are aligned and inside.
-        unsafe { place.post_atomic(&self.runtime.engine, operation, Urgency::Notice) };
+        unsafe { place.post_atomic(&self.runtime.engine, operation, urgency) };
     }
 }
