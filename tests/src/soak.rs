@@ -36,7 +36,7 @@ pub fn program() -> PathBuf {
 /// A job that runs it for at least two rounds.
 pub fn job(layout: Layout, seconds: f64, seed: u64) -> Job {
     let job = Job::new(program()).args([seconds.to_string(), seed.to_string()]);
-    let limit = Duration::from_secs_f64(seconds) + PATIENCE;
+    let limit = time_limit(seconds);
     // It says what each PE was doing, which our own deadline cannot.
     let job = job.options(["--timeout".to_owned(), limit.as_secs().to_string()]);
     let job = job.pes(PES).deadline(limit + DEADLINE);
@@ -45,6 +45,10 @@ pub fn job(layout: Layout, seconds: f64, seed: u64) -> Job {
         Layout::VirtualNodes => job.nodes(2),
         Layout::Hosts => job.options(["-H", "a,b"]),
     }
+}
+
+fn time_limit(seconds: f64) -> Duration {
+    Duration::from_secs_f64(seconds) + PATIENCE
 }
 
 /// Asserts that the program finds nothing wrong, and returns its figures. Hosts get delay and loss.
@@ -56,7 +60,7 @@ pub fn stress(layout: Layout, seconds: f64, seed: u64) -> String {
         hosts.impair("a", "delay 1+1");
         hosts.impair("b", "loss 1");
         let running = Running::start(&mut hosts.command(&job));
-        let outcome = running.wait(Duration::from_secs_f64(seconds) + PATIENCE + DEADLINE);
+        let outcome = running.wait(time_limit(seconds) + DEADLINE);
         let (lost, delayed) = hosts.harm_done();
         assert!(lost > 0 && delayed > 0, "an unharmed network for {outcome}");
         (outcome, format!("; {lost} packets lost"))

@@ -106,20 +106,20 @@ fn draw_column(svg: &mut String, left: f64, lines: &[Line]) -> std::fmt::Result 
     }
     for (index, line) in lines.iter().enumerate() {
         let y = TOP + LINE * (index + 1) as f64;
-        let Line::Row {
-            label,
-            ratio,
-            target,
-        } = line
-        else {
-            if let Line::Heading(title) = line {
+        let (label, ratio, target) = match line {
+            Line::Heading(title) => {
+                let x = left + 10.0;
                 writeln!(
                     svg,
-                    "<text class=\"head\" x=\"{}\" y=\"{y}\">{title}</text>",
-                    left + 10.0
+                    "<text class=\"head\" x=\"{x}\" y=\"{y}\">{title}</text>"
                 )?;
+                continue;
             }
-            continue;
+            Line::Row {
+                label,
+                ratio,
+                target,
+            } => (label, ratio, target),
         };
         let class = if target.is_some_and(|target| *ratio < target) {
             "short"

@@ -155,7 +155,7 @@ static void mistakes(void) {
     FAILS(photon_put_with_completion(right, UINT64_MAX, &mine, &theirs, id, id, 0));
     FAILS(photon_atomic(right, &mine, &theirs, PHOTON_DOUBLE_COMPLEX, PHOTON_ATOMIC_MIN, 0, 0, 0));
     FAILS(photon_atomic(right, &mine, &theirs, PHOTON_DATATYPE_LAST, PHOTON_ATOMIC_SUM, 0, 0, 0));
-    FAILS(photon_send(NULL, own, 1, 0, NULL));
+    FAILS(photon_send(NULL, own, 1, 0, NULL)); /* multicast */
     for (size_t i = 0; i < COUNT(SIZES); i++) {
         bad = at(theirs, BIG + 1 - SIZES[i]);
         FAILS(photon_put_with_completion(right, SIZES[i], &mine, &bad, id, id, 0));

@@ -41,6 +41,14 @@ fn registration_is_counted_may_precede_init_and_has_no_small_limit() {
 
 #[test]
 fn stale_keys_and_bad_arguments_are_explained_and_write_nothing() {
+    // A check adds the line to each call's name.
+    let site = match std::env::var("TEST_CHECK").is_ok_and(|level| level != "off") {
+        true => format!(
+            " at {}",
+            farside_tests::marked_line("photon/calls.c", "multicast")
+        ),
+        false => String::new(),
+    };
     for messages in everywhere("mistakes") {
         for cause in [
             "photon_wait: Photon is not initialized",
@@ -51,7 +59,7 @@ fn stale_keys_and_bad_arguments_are_explained_and_write_nothing() {
             "are outside the 300000 bytes that PE 1 has exposed",
             "PE 2 has refused an access",
             "its memory was unregistered before this probe",
-            ": multicast datagrams are not supported",
+            &format!("photon_send{site}: multicast datagrams are not supported"),
             "a fork of a PE",
         ] {
             assert!(messages.contains(cause), "{cause:?} is not in {messages}");

@@ -116,9 +116,7 @@ fn the_standards_own_answers_print_nothing() {
 }
 
 fn has_line(text: &str, pattern: &str) -> bool {
-    let pattern = format!("farside: {pattern}");
-    text.lines().any(|line| {
-        let after = |rest, part| Some(str::split_once(rest, part)?.1);
-        pattern.split('*').try_fold(line, after).is_some()
-    })
+    let pattern = format!("*farside: {pattern}*");
+    text.lines()
+        .any(|line| farside_tests::fits(line, &pattern, "*"))
 }

@@ -24,7 +24,8 @@ pub fn build_if_source(
     let text =
         std::fs::read(source).with_context(|| format!("cannot read {}", source.display()))?;
     let text = String::from_utf8_lossy(&text);
-    let includes = |part| headers(&text).iter().any(|name| name.contains(part));
+    let headers = headers(&text);
+    let includes = |part| headers.iter().any(|name| name.contains(part));
     // The compilers differ if the user has chosen a site's `mpicc`.
     let is_mpi = includes("mpi.h")
         && !includes("shmem")

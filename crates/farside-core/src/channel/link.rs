@@ -372,7 +372,8 @@ mod tests {
                 prop_assert!(me.link.sent - me.link.acknowledged <= WINDOW && me.link.backlog.len() <= BACKLOG + 1);
                 prop_assert!(!me.link.has_applied(me.link.last_write()) || other.applied.len() == me.posted);
             }
-            for _ in 0..8 {
+            // One of these rounds is for an acknowledgement that can wait.
+            for _ in 0..5 {
                 for (me, other) in [(&mut left, &mut right)] {
                     me.link.seal();
                     other.link.seal();
