@@ -52,8 +52,7 @@ fn signatures(page: &str) -> Vec<String> {
         let head = declaration.split(" {").next().filter(|_| is_open);
         lines.push(head.unwrap_or(&declaration).to_owned());
     }
-    // A re-export from another crate has no source here.
-    if !page.contains("/src/farside") {
+    if !is_defined_here(&page) {
         return lines;
     }
     let mut within = String::new();
@@ -74,6 +73,14 @@ fn signatures(page: &str) -> Vec<String> {
     lines
 }
 
+/// Only the heading's link tells. An implementation in a sibling crate has a link to its source too,
+/// but only if rustdoc happened to finish that crate first.
+fn is_defined_here(page: &str) -> bool {
+    let heading = page.split_once("<span class=\"sub-heading\">");
+    let link = heading.and_then(|(_, rest)| rest.split("</span>").next());
+    link.is_some_and(|link| link.contains("/src/farside/"))
+}
+
 /// Markup as one line of plain text.
 fn text(html: &str) -> String {
     let html = html.replace("<div class=\"where\">", " ");
@@ -91,4 +98,31 @@ fn text(html: &str) -> String {
         (", )", ")"),
     ];
     (plain.iter()).fold(words.join(" "), |line, (from, to)| line.replace(from, to))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::signatures;
+
+    fn page(own_source: &str, source_of_implementation: &str) -> String {
+        format!(
+            r#"<span class="sub-heading">{own_source}</span>
+            <pre class="rust item-decl">pub trait Pod {{ }}</pre>
+            <section id="impl-Pod-for-Tag">{source_of_implementation}
+            <h3 class="code-header">impl Pod for Tag</h3></section>"#
+        )
+    }
+
+    #[test]
+    fn a_reexport_reads_the_same_whichever_crate_was_documented_first() {
+        for link in ["", r#"<a href="../src/farside_core/tag.rs.html">"#] {
+            assert_eq!(signatures(&page("", link)), ["pub trait Pod"]);
+        }
+    }
+
+    #[test]
+    fn an_item_of_our_own_comes_with_its_implementations() {
+        let page = page(r#"<a href="../src/farside/lib.rs.html">"#, "");
+        assert_eq!(signatures(&page), ["pub trait Pod", "impl Pod for Tag"]);
+    }
 }
