@@ -15,6 +15,7 @@ mod hosts;
 mod job;
 mod port;
 mod process;
+mod python;
 pub mod soak;
 
 use std::collections::BTreeMap;
@@ -29,6 +30,7 @@ pub use hosts::Hosts;
 pub use job::Job;
 pub use port::reserve_port;
 pub use process::{DEADLINE, Outcome, Running, eventually, is_alive, run};
+pub use python::pip_install;
 pub use tempfile::TempDir;
 
 /// The root of the source tree.

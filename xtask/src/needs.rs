@@ -68,11 +68,12 @@ pub type Environment = (&'static str, &'static [&'static str]);
 
 pub const TEST_ENVIRONMENTS: &[Environment] = &[
     ("TEST_LIBFABRIC2", &["libfabric=2"]),
-    ("TEST_MPICH", &["mpich>=4"]),
+    ("TEST_MPICH", &["mpich=5"]),
     ("TEST_OMPI5", &["openmpi=5"]),
 ];
 
-pub const LINTERS: Environment = ("TEST_LINTERS", &["ruff", "shellcheck"]);
+/// Pinned, since each release finds new faults and formats differently.
+pub const LINTERS: Environment = ("TEST_LINTERS", &["ruff=0.16", "shellcheck=0.11"]);
 
 pub fn is_root() -> bool {
     use std::os::unix::fs::MetadataExt;
@@ -99,6 +100,7 @@ pub fn install_packages(packages: &[&Package]) -> Result<()> {
     let mut install = Command::new("apt-get");
     install
         .args(["install", "--yes", "--no-install-recommends"])
+        .args(["-o", "DPkg::Lock::Timeout=300", "-o", "Acquire::Retries=3"])
         .args(&names);
     run(install.env("DEBIAN_FRONTEND", "noninteractive"))?;
     let names = missing();

@@ -42,6 +42,8 @@ int main(int argc, char **argv)
         err(125, "cannot become nobody");
     if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) || prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter))
         err(125, "cannot filter system calls");
+    /* Inherited files would count against a limit on them. */
+    closefrom(3);
     execvp(argv[1], argv + 1);
     err(127, "cannot run %s", argv[1]);
 }

@@ -165,7 +165,9 @@ fn a_one_node_job_has_only_unix_sockets_and_keeps_its_secret_off_command_lines()
     let secret = &environment.split_once("FARSIDE_JOB=").unwrap().1[..64];
     processes.push(job.id().to_string());
 
-    let table = fs::read_to_string("/proc/net/unix").unwrap();
+    // One reading can skip a socket, if others close meanwhile.
+    let read = |_| fs::read_to_string("/proc/net/unix").unwrap();
+    let table: String = (0..3).map(read).collect();
     let inodes = table
         .lines()
         .filter_map(|line| line.split_whitespace().nth(6));

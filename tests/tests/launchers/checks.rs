@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use farside_tests::{
     Outcome, bin, command, compile, compile_mpi, compile_with, compile_with_both, marked_line,
-    provided, run, target,
+    provided, run, scratch, target,
 };
 
 pub const STEPS: &str = "launchers/steps.c";
@@ -109,9 +109,13 @@ impl Launcher {
     }
 
     fn run_words(&self, words: &[&Path]) -> Outcome {
+        // Open MPI's launchers remove their common directory while another is about to use it.
+        let private = scratch();
+        let bases = ["OMPI_MCA_orte_tmpdir_base", "PRTE_MCA_prte_tmpdir_base"];
         run(command(&self.0[0])
             .args(&self.0[1..])
             .args(words)
+            .envs(bases.map(|name| (name, private.path())))
             .envs(VARIABLES))
     }
 }
@@ -235,10 +239,17 @@ pub fn settings_find_a_deadlock_and_record_a_profile(launcher: &Launcher) {
 }
 
 pub fn a_missing_task_is_a_timeout(launcher: &Launcher) {
-    let outcome = launcher.run_script(
-        r#"[ "${PMI_RANK:-$PMIX_RANK}" != 1 ] || exec sleep 1
-           FARSIDE_START_TIMEOUT=0.1 exec "$0" init print"#,
-    );
+    // Task 1 never joins. It stays until another has given up, or the launcher would end them first.
+    let directory = scratch();
+    let outcome = launcher.run_script(&format!(
+        r#"if [ "${{PMI_RANK:-$PMIX_RANK}}" = 1 ]; then
+               until [ -e '{ended}' ]; do sleep 0.1; done
+           else
+               FARSIDE_START_TIMEOUT=0.1 "$0" init print
+               status=$?; touch '{ended}'; exit $status
+           fi"#,
+        ended = directory.path().join("ended").display()
+    ));
     assert!(
         outcome.status != 0 && pe_lines(&outcome).is_empty(),
         "{outcome}"

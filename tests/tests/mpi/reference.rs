@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use std::time::Duration;
 
 use farside_mpi_table::{constants, functions};
-use farside_tests::{Job, Running, command, run, scratch, target};
+use farside_tests::{Job, Running, command, pip_install, run, scratch, target};
 
 use crate::{mpi_prefix, program};
 
@@ -17,15 +17,7 @@ const PACKAGE: &str = "mpich==5.0.2";
 static MPICH: LazyLock<PathBuf> = LazyLock::new(|| {
     let prefix = target().join("needs").join(PACKAGE.replace("==", "-"));
     if !prefix.join("include/mpi_abi.h").exists() {
-        let mut create = command("python3");
-        create.args(["-m", "venv", "--clear"]).arg(&prefix);
-        let mut install = command(prefix.join("bin/python"));
-        install.args(["-m", "pip", "install", PACKAGE]);
-        for step in [&mut create, &mut install] {
-            Running::start(step)
-                .wait(Duration::from_secs(600))
-                .success();
-        }
+        pip_install(&prefix, |pip| pip.arg(PACKAGE));
     }
     prefix
 });
@@ -100,8 +92,11 @@ fn the_library_exports_every_function_of_the_abi_and_only_ampi_besides() {
 fn one_binary_of_a_random_program_gives_the_same_results_on_both_libraries() {
     let (program, arguments) = (program("random"), ["2026", "36"]);
     let mut mpiexec = command(MPICH.join("bin/mpiexec"));
-    mpiexec.args(["-n", "3"]).arg(&program).args(arguments);
-    let reference = run(mpiexec.env("LD_LIBRARY_PATH", MPICH.join("lib")));
+    mpiexec.args("-launcher fork -iface lo -n 3".split(' '));
+    mpiexec.arg(&program).args(arguments);
+    mpiexec.env("LD_LIBRARY_PATH", MPICH.join("lib"));
+    // Its ranks never stop polling, and may outnumber the cores.
+    let reference = Running::start(&mut mpiexec).wait(Duration::from_secs(300));
     assert!(
         reference.stderr.contains("library: MPICH"),
         "{}",

@@ -1,6 +1,6 @@
 //! Each field of the configuration, by its effect.
 
-use std::net::TcpListener;
+use farside_tests::reserve_port;
 
 use crate::job;
 
@@ -115,11 +115,8 @@ fn only_an_order_of_none_lets_a_put_pass_one_that_waits() {
 
 #[test]
 fn the_fi_back_end_takes_its_strings_and_use_ud_a_datagram_provider() {
-    let port = TcpListener::bind("127.0.0.1:0")
-        .unwrap()
-        .local_addr()
-        .unwrap()
-        .port();
+    let (address, _reserved) = reserve_port("127.0.0.1:0");
+    let port = address.port();
     let service = format!("{port} backend=3 fi.node=localhost fi.service@0={port}");
     for (arguments, network) in [
         (&*service, "tcp port"),

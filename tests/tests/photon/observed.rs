@@ -40,14 +40,16 @@ fn a_profile_has_each_calls_site_and_bytes() {
         .options([profile])
         .run()
         .success();
-    let outcome = run(command(bin("farside")).arg("report").arg(directory.path()));
-    let is_puts =
-        |line: &str| line.contains("photon_put_with_completion") && line.contains(" 10 KiB");
-    assert!(outcome.success().lines().any(is_puts), "{outcome}");
-    let is_send =
-        |line: &str| line.contains("photon_post_send_buffer_rdma") && line.contains(" 777 B");
-    assert!(outcome.stdout.lines().any(is_send), "{outcome}");
+    run(command(bin("farside")).arg("report").arg(directory.path())).success();
+    // The text has only the sites that took longest.
     let page = std::fs::read_to_string(directory.path().join("report.html")).unwrap();
+    for (name, bytes) in [
+        ("photon_put_with_completion", ">10 KiB<"),
+        ("photon_post_send_buffer_rdma", ">777 B<"),
+    ] {
+        let is_its_row = |row: &str| row.contains(name) && row.contains(bytes);
+        assert!(page.split("<tr").any(is_its_row), "{name} in {page}");
+    }
     assert!(page.contains(&marked_line("photon/observed.c", "put")));
 }
 

@@ -178,6 +178,22 @@ fn a_quiet_job_outlives_the_peer_timeout() {
 }
 
 #[test]
+fn an_ssh_that_lingers_after_the_job_is_not_waited_for() {
+    let hosts = Hosts::new(&["a", "b"]);
+    hosts.shell(
+        r#"printf '#!/bin/sh\nssh "$@"\nexec sleep 1000\n' >/run/lingering
+           chmod +x /run/lingering"#,
+    );
+    let job = on_a_and_b(Job::new("echo").arg("done")).env("FARSIDE_SSH", "/run/lingering");
+    assert_eq!(hosts.run(&job).success(), "done\n".repeat(4));
+    eventually("it has been ended", || {
+        !hosts
+            .shell("cat /proc/[0-9]*/comm || true")
+            .contains("sleep")
+    });
+}
+
+#[test]
 fn a_host_whose_processes_all_die_is_named() {
     let hosts = Hosts::new(&["a", "b"]);
     let job = start_endless(&hosts, "wait", "off");

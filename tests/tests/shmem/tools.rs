@@ -1,11 +1,8 @@
 //! Debuggers, memory checkers and Python.
 
-use std::time::Duration;
 use std::{env, fs};
 
-use farside_tests::{
-    Job, Running, bin, command, compile, compile_with, prefix, repository, target,
-};
+use farside_tests::{Job, bin, compile, compile_with, pip_install, prefix, repository, target};
 
 use crate::passes;
 
@@ -72,23 +69,10 @@ fn shmem4py_builds_against_oshcc_and_runs() {
     if !fs::read_to_string(&receipt).is_ok_and(|text| text == built_against) {
         let path = env::var_os("PATH").unwrap_or_default();
         let path = env::join_paths([bin("")].into_iter().chain(env::split_paths(&path))).unwrap();
-        let mut create = command("python3");
-        create.args(["-m", "venv", "--clear"]).arg(&environment);
-        let mut install = command(&python);
-        install.args([
-            "-m",
-            "pip",
-            "install",
-            "--no-cache-dir",
-            "--no-compile",
-            "shmem4py",
-        ]);
-        install.env("PATH", path).env("CFLAGS", "-O0 -g0");
-        for step in [&mut create, &mut install] {
-            Running::start(step)
-                .wait(Duration::from_secs(600))
-                .success();
-        }
+        pip_install(&environment, |pip| {
+            pip.args(["--no-cache-dir", "--no-compile", "shmem4py==1.0.0"]);
+            pip.env("PATH", path).env("CFLAGS", "-O0 -g0")
+        });
         fs::write(receipt, built_against).unwrap();
     }
     let job = Job::new(python)
