@@ -38,6 +38,9 @@ pub fn alloc_mem(size: isize, info: Handle, base: Address) -> Outcome {
         );
     }
     lock(&BLOCKS).insert(address, (size, shared));
+    if let Some(library) = setup::library() {
+        (library.runtime).observe_local_allocation(address as *const u8, size);
+    }
     base.for_pointer().set("baseptr", address)
 }
 

@@ -61,6 +61,15 @@ int main(int argc, char **argv)
         if (me == 0) MPI_Win_unlock(1, win);
         MPI_Barrier(WORLD);
     }
+    CASE(past_allocated_origin) {
+        int *block;
+        MPI_Alloc_mem(16, MPI_INFO_NULL, &block);
+        MPI_Win_fence(0, win);
+        if (me == 0) MPI_Get(block, 4, MPI_INT, last, 0, 4, MPI_INT, win);
+        MPI_Win_fence(0, win);
+        if (me == 0) MPI_Get(block + 1, 4, MPI_INT, last, 0, 4, MPI_INT, win);
+        MPI_Win_fence(0, win);
+    }
     CASE(free_twice) {
         void *block;
         MPI_Alloc_mem(64, MPI_INFO_NULL, &block);
@@ -172,6 +181,20 @@ int main(int argc, char **argv)
         MPI_Win_flush_local(0, win);
         origin[0]++;
         MPI_Win_unlock_all(win);
+    }
+    CASE(malloc_reuses_a_freed_block) {
+        void *block;
+        MPI_Alloc_mem(4, MPI_INFO_NULL, &block);
+        MPI_Free_mem(block);
+        /* Some of these are likely to start where it did. */
+        int *reused[64];
+        MPI_Win_fence(0, win);
+        for (int i = 0; i < 64; i++) {
+            reused[i] = malloc(16);
+            MPI_Get(reused[i], 4, MPI_INT, last, 0, 4, MPI_INT, win);
+        }
+        MPI_Win_fence(0, win);
+        for (int i = 0; i < 64; i++) free(reused[i]);
     }
     CASE(memory_freed_just_before_its_window) {
         void *block;

@@ -28,6 +28,10 @@ const MISTAKES: &[Report] = &[
     ("counts_differ", &["PE *: PE 0 calls MPI_Scatter * of 8 bytes, but PE 2 calls MPI_Scatter * of 12 bytes*"]),
     ("varied_counts_differ", &["PE 0: MPI_Gatherv: rank 2 gives 4 bytes for a block of 8*", "PE 0 is in MPI_Gatherv at @2"]),
     ("past_origin", &["PE 0: MPI_Get: a local buffer of 20 bytes, at offset 0, runs past the end of `origin` (16 bytes)"]),
+    ("past_allocated_origin", &[
+        "PE 0: MPI_Get: a local buffer of 16 bytes, at offset 4, runs past the end of a block of 16 bytes",
+        "PE 0 is in MPI_Get at @6",
+        "the block was allocated by MPI_Alloc_mem at @2"]),
     ("foreign_lock", &[
         "PE 0: MPI_Win_unlock: the target is not locked*",
         "PE 0 is in MPI_Win_unlock at @2",
@@ -57,6 +61,7 @@ const CORRECT: &[&str] = &[
     "origin_reused_in_time",
     "types_match_by_signature",
     "memory_freed_just_before_its_window",
+    "malloc_reuses_a_freed_block",
 ];
 
 fn cases() -> Cases {

@@ -111,6 +111,12 @@ impl Runtime {
         self.check(move |checker| checker.freeing(address as usize));
     }
 
+    /// The program has been given `len` bytes that are not symmetric.
+    #[inline(always)]
+    pub fn observe_local_allocation(&self, start: *const u8, len: usize) {
+        self.check(move |checker| checker.allocated_locally(addresses(start, len)));
+    }
+
     /// The program frees `len` bytes that are not symmetric.
     #[inline(always)]
     pub fn observe_local_free(&self, start: *const u8, len: usize) {

@@ -25,6 +25,8 @@ static VARIABLES: LazyLock<Variables> = LazyLock::new(Variables::of_executable);
 pub(super) struct Objects {
     /// By address. A freed block stays until another takes its place.
     blocks: BTreeMap<usize, Block>,
+    /// Those outside the heap, by address. They go once freed, since `malloc` may reuse their bytes.
+    local_blocks: BTreeMap<usize, Block>,
     /// The ends of blocks in quarantine, by the number of allocations before their free and by
     /// their start. PEs that free locally may do so in any order, and must still agree.
     quarantine: BTreeMap<(u64, usize), usize>,
@@ -41,6 +43,17 @@ struct Block {
     allocated_by: Option<Call>,
     is_freed: bool,
     freed_by: Option<Call>,
+}
+
+impl Block {
+    fn new(len: usize) -> Self {
+        Self {
+            len,
+            allocated_by: current(),
+            is_freed: false,
+            freed_by: None,
+        }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -100,6 +113,11 @@ impl Objects {
         let (&start, &block) = (distance > 0).then(nearer).flatten().or(before)?;
         Some((start, block))
     }
+
+    fn local_block_at(&self, address: usize) -> Option<(usize, Block)> {
+        let (&start, &block) = self.local_blocks.range(..=address).next_back()?;
+        (address - start < block.len).then_some((start, block))
+    }
 }
 
 impl Checker<'_> {
@@ -123,13 +141,12 @@ impl Checker<'_> {
         for old in overlapped.map(|(&old, _)| old).collect::<Vec<_>>() {
             blocks.remove(&old);
         }
-        let block = Block {
-            len,
-            allocated_by: current(),
-            is_freed: false,
-            freed_by: None,
-        };
-        blocks.insert(start, block);
+        blocks.insert(start, Block::new(len));
+    }
+
+    pub fn allocated_locally(self, block: Range<usize>) {
+        let blocks = &mut lock(&self.state.objects).local_blocks;
+        blocks.insert(block.start, Block::new(block.len()));
     }
 
     /// The program is about to free or resize the block at `address`.
@@ -153,6 +170,7 @@ impl Checker<'_> {
     /// Many programs free a window's memory just before the window, so only a later access is wrong.
     pub fn freeing_locally(self, block: Range<usize>) {
         let objects = &mut *lock(&self.state.objects);
+        objects.local_blocks.remove(&block.start);
         for (&id, _) in objects
             .windows
             .iter()
@@ -240,7 +258,14 @@ impl Checker<'_> {
     pub fn buffer(self, range: Range<usize>) {
         // Rust's buffers are slices, and its large symbol tables are slow to read.
         if current().is_some_and(|call| !matches!(call.site, Site::Source(_))) {
-            self.check_bounds(range, None);
+            let block = lock(&self.state.objects).local_block_at(range.start);
+            match block {
+                Some((start, block)) if range.end > start + block.len => {
+                    self.out_of_bounds(range, None, Object::of_block(start, block))
+                }
+                Some(_) => {}
+                None => self.check_bounds(range, None),
+            }
         }
     }
 
