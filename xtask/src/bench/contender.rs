@@ -12,7 +12,7 @@ use crate::workspace::output;
 
 const LIBFABRIC: Environment = ("TEST_LIBFABRIC2", &["libfabric=2"]);
 const OPEN_MPI_5: Environment = ("BENCH_OMPI5", &["openmpi=5", "ucx"]);
-const MPICH: Environment = ("TEST_MPICH", &["mpich>=4"]);
+const MPICH: Environment = ("TEST_MPICH", &["mpich=5"]);
 
 pub struct Contender {
     pub name: &'static str,
