@@ -200,6 +200,8 @@ int main(int argc, char **argv)
     shmem_barrier_all();
 
     uint64_t peaks[2][GAUGES] = {0}, highest[2][GAUGES];
+    /* However slow the first round is, it is not the whole baseline. */
+    play_for(0, peaks[0]);
     play_for(seconds / 2, peaks[0]);
     play_for(seconds / 2, peaks[1]);
     shmem_uint64_max_reduce(SHMEM_TEAM_WORLD, highest[0], peaks[0], 2 * GAUGES);

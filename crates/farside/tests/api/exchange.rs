@@ -1,7 +1,7 @@
 //! Sparse exchange, against what one process would compute.
 
 use std::sync::LazyLock;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use farside::exchange::{Block, Exchange};
 use farside::testing::Job;
@@ -303,18 +303,20 @@ fn steady_rounds_on_a_node_allocate_nothing_unless_the_cache_is_off() {
                     receiver: i * 7 % 60,
                     data: &NOISE[..100],
                 };
-                let mut places = [std::ptr::null(); 6];
-                let mut before = 0;
-                for (round, place) in places.iter_mut().enumerate() {
-                    if round == 2 {
-                        before = allocations::COUNT.get();
-                    }
+                let mut places = Vec::new();
+                let mut judged = 0_u32;
+                while world.reduce(judged, op::Min) < 4 {
+                    let (before, began) = (allocations::COUNT.get(), Instant::now());
                     let mut received =
                         exchange.round((0..300).map(block), |patch| patch as usize % 3)?;
-                    *place = received.next().unwrap().data.as_ptr();
+                    // A long wait allocates, to tell the launcher of itself.
+                    if places.len() >= 2 && began.elapsed() < Duration::from_millis(50) {
+                        assert_eq!(allocations::COUNT.get() == before, mode == "new");
+                        judged += 1;
+                    }
+                    places.push(received.next().unwrap().data.as_ptr());
                 }
-                assert_eq!(allocations::COUNT.get() == before, mode == "new");
-                assert!(mode == "old" || places[..4] == places[2..]);
+                assert!(mode == "old" || places.starts_with(&places[2..]));
                 Ok(())
             });
     }

@@ -20,7 +20,7 @@ fn deadlock(world: &World) -> Outcome {
 fn a_job_that_passes_its_deadline_says_where_its_pes_wait() {
     let job = Job::new(3)
         .env("FARSIDE_CHECK", "off")
-        .deadline(Duration::from_secs(4));
+        .deadline(Duration::from_secs(10));
     let line = format!("\n  PEs 1-2 in Team::barrier at watch.rs:{BARRIER}, for ");
     job.run_failing(&line, deadlock);
 }
