@@ -148,8 +148,12 @@ impl Court<'_> {
 
     /// PE 0 ends the job.
     fn pronounce(&self) -> Option<()> {
-        let standing = frame::encode(&self.board.standing());
-        let total = self.census([0, 0], Some(standing))?;
+        let mut standing = self.board.standing();
+        // Nothing is in flight, so a notice that blames a peer is out of date.
+        for waiting in &mut standing.waits {
+            waiting.owed_by = None;
+        }
+        let total = self.census([0, 0], Some(frame::encode(&standing)))?;
         if self.engine.job.pe != 0 {
             return Some(());
         }

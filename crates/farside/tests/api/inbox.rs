@@ -1,3 +1,4 @@
+use std::collections::BTreeSet;
 use std::pin::pin;
 use std::sync::Arc;
 use std::task::{Context, Poll, Wake, Waker};
@@ -135,6 +136,26 @@ fn messages_to_a_dropped_inbox_are_lost_and_harm_no_later_one() {
                 inbox.send(world.n_pes() - 1, &vec![99; len]);
             }
         }
+        Ok(())
+    });
+}
+
+#[test]
+fn a_dropped_inboxs_memory_is_used_again_whichever_pe_drops_first() {
+    const ROUNDS: usize = 24;
+    crate::unchecked(3).run(|world| {
+        let mut places = BTreeSet::new();
+        for round in 0..ROUNDS {
+            let inbox = world.inbox::<u8>(1, 1 << 20)?;
+            inbox.send(world.pe(), &[7; 1000]);
+            places.insert(inbox.recv().as_ptr());
+            let mut inbox = Some(inbox);
+            for turn in round..round + world.n_pes() {
+                inbox.take_if(|_| turn % world.n_pes() == world.pe());
+                world.barrier();
+            }
+        }
+        assert!(places.len() <= 3, "{places:?}");
         Ok(())
     });
 }
