@@ -93,6 +93,9 @@ macro_rules! exports {
             let mut arguments = ($($argument,)*);
             $(if $shortcut(&mut arguments).is_some() {
                 return $crate::types::OK;
+            } else {
+                // Keeps the shortcut's registers free of what only the body needs.
+                ::std::hint::cold_path();
             })?
             let ($($argument,)*) = arguments;
             let _call = farside_core::c_call!(stringify!($name));

@@ -196,6 +196,30 @@ static void mistakes(void) {
     CHECK(waitpid(child, &found, 0) == child && found == 0);
 }
 
+/* Runs of short puts of every length up to several rings, which the target reads only afterwards. */
+static void runs(void) {
+    enum { LONGEST = 400 };
+    static uint64_t sent[LONGEST], got[LONGEST];
+    struct photon_buffer_t mine = registered(sent, sizeof sent), theirs = buffer_of(right, registered(got, sizeof got));
+    for (uint64_t run = 1; run <= LONGEST; run += 3) {
+        for (uint64_t i = 0; i < run; i++) {
+            struct photon_buffer_t from = at(mine, 8 * i), to = at(theirs, 8 * i);
+            sent[i] = run * LONGEST + i;
+            OK(photon_put_with_completion(right, 8, &from, &to, value(0), value(i), NO_LCE));
+        }
+        shmem_barrier_all();
+        for (uint64_t i = 0; i < run; i++) CHECK(await(REMOTE, left).u64 == i && got[i] == run * LONGEST + i);
+        shmem_barrier_all();
+    }
+
+    /* The key of a run is still checked. */
+    struct photon_buffer_t beyond = at(theirs, sizeof got - 7);
+    FAILS(photon_put_with_completion(right, 8, &mine, &beyond, value(0), value(0), NO_LCE));
+    OK(photon_unregister_buffer(got, sizeof got));
+    shmem_barrier_all();
+    FAILS(photon_put_with_completion(right, 8, &mine, &theirs, value(0), value(0), NO_LCE));
+}
+
 enum { ADDS = 500, ADDERS = 3 };
 static struct photon_buffer_t counter;
 
@@ -366,7 +390,7 @@ static void collectives(void) {
 int main(int argc, char **argv) {
     static const struct scenario ALL[] = {
         {"transfers", transfers}, {"ids", ids},         {"registration", registration}, {"mistakes", mistakes},
-        {"atomics", atomics},     {"rendezvous", rendezvous}, {"collectives", collectives},
+        {"atomics", atomics},     {"rendezvous", rendezvous}, {"collectives", collectives}, {"runs", runs},
     };
     CHECK(!photon_initialized() && photon_wait(1) == PHOTON_ERROR_NOINIT && take_all(LOCAL, ANY) == 0);
     OK(photon_register_buffer(early, sizeof early));

@@ -68,6 +68,12 @@ fn stale_keys_and_bad_arguments_are_explained_and_write_nothing() {
 }
 
 #[test]
+fn runs_of_short_puts_to_a_neighbour_fill_its_ring_and_end_when_their_key_goes_stale() {
+    let runs = job("calls", "runs cap.pwc_buf_size=4096 cap.ledger_entries=1");
+    runs.run().success();
+}
+
+#[test]
 fn atomics_of_every_type_lose_no_update() {
     everywhere("atomics");
 }

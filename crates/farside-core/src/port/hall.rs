@@ -25,7 +25,7 @@ pub(super) struct Remains {
     _kept: Vec<Box<dyn Send>>,
 }
 
-/// This PE's words, valid while the hall is open.
+/// One PE's words, valid while the hall is open.
 #[derive(Clone, Copy)]
 pub(super) struct Words(usize);
 
@@ -79,6 +79,12 @@ impl Hall {
 
     pub fn words(&self) -> Words {
         Words(self.words[self.runtime.pe()])
+    }
+
+    /// Those of `pe`, if that is a neighbour.
+    #[inline(always)]
+    pub fn words_of(&self, pe: usize) -> Option<Words> {
+        self.word(pe, 0).map(|_| Words(self.words[pe]))
     }
 
     /// Keeps `memory` until every neighbour has closed.

@@ -18,8 +18,8 @@ const TAKEN: u64 = 2;
 /// What this PE's reader and writer for one neighbour tell each other.
 #[derive(Default)]
 pub(super) struct Talk {
-    /// The parity of the entries taken from the hatch.
-    taken: AtomicBool,
+    /// The parity of the entries taken from the hatch, as [`TAKEN`] or 0.
+    taken: AtomicU64,
     /// Something has been sent since the reader last cleared this.
     pub has_answered: AtomicBool,
 }
@@ -68,8 +68,8 @@ impl Hatch {
     pub fn try_push(&self, entry: Option<[u64; 4]>, in_lane: u16, word: &mut u64) -> bool {
         let talk = self.talk();
         talk.has_answered.store(true, Relaxed);
-        let taken = u64::from(talk.taken.load(Acquire)) * TAKEN;
-        let is_free = (self.word(self.theirs).load(Acquire) & TAKEN != 0) == (*word & SENT != 0);
+        let taken = talk.taken.load(Acquire);
+        let is_free = is_taken(*word, self.word(self.theirs).load(Acquire));
         let entry = entry.filter(|_| is_free);
         if let Some([first, second, id, data]) = entry {
             // SAFETY: the neighbour is done with our half.
@@ -89,7 +89,7 @@ impl Hatch {
     #[inline(always)]
     pub fn peek(&self, in_lane: u16) -> Option<Entry> {
         let first = self.word(self.theirs).load(Acquire);
-        if (first & SENT != 0) == self.talk().taken.load(Relaxed) {
+        if is_taken(first, self.talk().taken.load(Relaxed)) {
             return None;
         }
         // SAFETY: the neighbour has published its half.
@@ -105,7 +105,7 @@ impl Hatch {
     #[inline(always)]
     pub fn release(&self) {
         let taken = &self.talk().taken;
-        taken.store(!taken.load(Relaxed), Release);
+        taken.store(taken.load(Relaxed) ^ TAKEN, Release);
         // The line becomes ours while the program works out its answer.
         copy::prefetch_for_writing(self.mine as *mut u8);
     }
@@ -115,4 +115,10 @@ impl Hatch {
         // SAFETY: a half starts with an aligned word.
         unsafe { &*(half as *const AtomicU64) }
     }
+}
+
+/// Whether a `reader`'s word says that it has taken what the `writer`'s last sent.
+#[inline(always)]
+fn is_taken(writer: u64, reader: u64) -> bool {
+    (writer ^ (reader / TAKEN)) & SENT == 0
 }

@@ -51,6 +51,7 @@ use outlet::SendQueue;
 use porter::Porter;
 use probe::ReceiveQueue;
 use registry::Directory;
+use shortcut::Shortcuts;
 use spin::Spin;
 
 /// A thread that has found nothing this often is waiting, perhaps for one that needs its core.
@@ -214,7 +215,7 @@ pub struct Queues {
     talks: Box<[Talk]>,
     /// Copies of what the runtime, the hall and the registry know, fewer loads away.
     job: Arc<Job>,
-    is_observed: bool,
+    shortcuts: Shortcuts,
     lists: Words,
     directory: Directory,
     /// The queue at which the next probe of all peers starts.
@@ -258,7 +259,7 @@ impl Port {
                 .map(|_| Spin::new(ReceiveQueue::default()))
                 .collect(),
             job: Arc::clone(&runtime.job),
-            is_observed: runtime.is_observed(),
+            shortcuts: Shortcuts::new(&limits, runtime.is_observed()),
             lists: hall.words(),
             directory: registry.own_directory(),
             hall,

@@ -6,12 +6,12 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 
 use super::done::Done;
-use super::entry::{CARRIED, CELL, CONFIRM, Entry, HEAD, Head};
+use super::entry::{CARRIED, CELL, CONFIRM, Entry, HEAD, Head, PACKED, SHORT_ID, word_at};
 use super::intake::Tidings;
 use super::lane::{Credit, Writer};
-use super::registry::Directory;
+use super::registry::LiveKey;
 use super::spin::Spin;
-use super::{Event, EventKind, Limits, OwnedId, Queues, place_of};
+use super::{Event, EventKind, Limits, OwnedId, Queues, Target, place_of};
 use crate::channel::{Pending, Urgency};
 use crate::exposure::Reach;
 use crate::{ErrorKind, Result};
@@ -40,7 +40,6 @@ pub(super) struct Outlet {
     pe: usize,
     /// The requests that are under way, or whose events wait.
     pub live: usize,
-    pub directory: Option<Directory>,
     credit: Credit,
     way: Way,
     /// Requests that send an entry, in order.
@@ -54,7 +53,7 @@ pub(super) struct Outlet {
 }
 
 enum Way {
-    Lane(Writer),
+    Lane(Writer, LiveKey),
     Channel(Arc<Tidings>),
 }
 
@@ -188,7 +187,7 @@ impl Outlet {
     #[inline(always)]
     pub unsafe fn try_send(&mut self, mut entry: Entry, port: &Queues) -> bool {
         let freed = match &self.way {
-            Way::Lane(writer) => writer.freed(),
+            Way::Lane(writer, _) => writer.freed(),
             Way::Channel(tidings) => &tidings.freed,
         };
         let Some(head) = self.credit.pay(entry.head, freed, &port.limits) else {
@@ -198,27 +197,47 @@ impl Outlet {
         // SAFETY: the caller's duty, and it is paid for.
         unsafe {
             match &mut self.way {
-                Way::Lane(writer) => writer.push(entry),
+                Way::Lane(writer, _) => writer.push(entry),
                 Way::Channel(_) => port.transmit(self.pe, entry, port.urgency()),
             }
         }
         true
     }
 
-    /// Sends a short packed entry to a neighbour, if nothing waits and there is room for it.
+    /// Sends a packed put to a neighbour, if it is valid, nothing waits and there is room for it.
+    ///
+    /// # Safety
+    /// `source` is readable for `len` bytes, which are from one to a word.
     #[inline(always)]
-    pub fn send_short(&mut self, entry: [u64; 4], limits: &Limits) -> bool {
-        let Way::Lane(writer) = &mut self.way else {
-            return false;
+    pub unsafe fn send_short(
+        &mut self,
+        to: Target,
+        (source, len): (*const u8, usize),
+        id: u64,
+        limits: &Limits,
+    ) -> Option<()> {
+        let Way::Lane(writer, live_key) = &mut self.way else {
+            return None;
         };
+        let head = Head {
+            kind: PACKED,
+            id_len: SHORT_ID,
+            region: to.key.region(),
+            offset: live_key.offset_of(to, len)?,
+            data_len: len as u32,
+        };
+        let [first, second] = head.words();
         let goes = self.queued.is_empty()
             && self.live < limits.most_requests
             && self.credit.pay_bytes(CELL, writer.freed(), limits);
-        if goes {
-            // SAFETY: it is paid for.
-            unsafe { writer.push_short(entry) };
+        if !goes {
+            return None;
         }
-        goes
+        // SAFETY: the caller's duty, and it is paid for.
+        if unsafe { writer.push_short([first, second, id, word_at(source, len)]) } {
+            writer.claim_ahead(&mut self.credit, limits);
+        }
+        Some(())
     }
 
     /// Follows an operation that has gone into the channel with the question whether it applied.
@@ -364,19 +383,19 @@ impl Queues {
     #[cold]
     fn open_outlet(&self, pe: usize) -> Result<Box<Outlet>> {
         let (me, limits) = (self.runtime.pe(), &self.limits);
-        let way = match self.hall.word(pe, place_of(me, limits.receive_queues).0) {
-            Some(list) => {
+        let list = self.hall.word(pe, place_of(me, limits.receive_queues).0);
+        let way = match list.zip(self.registry.directory(pe)) {
+            Some((list, directory)) => {
                 let (writer, memory) =
                     Writer::open(&self.runtime.node, limits, me, list, self.hatch(pe))?;
                 self.hall.keep(memory);
-                Way::Lane(writer)
+                Way::Lane(writer, LiveKey::new(directory))
             }
             None => Way::Channel(self.tidings(pe)),
         };
         Ok(Box::new(Outlet {
             pe,
             live: 0,
-            directory: self.registry.directory(pe),
             credit: Credit::new(limits),
             way,
             queued: VecDeque::with_capacity(limits.first_requests),

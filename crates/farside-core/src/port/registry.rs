@@ -12,7 +12,7 @@ use std::sync::{Arc, Mutex};
 use bytemuck::{Pod, Zeroable};
 
 use super::entry::OFFSET_BITS;
-use super::hall::Hall;
+use super::hall::{Hall, Words};
 use super::{Queues, Target};
 use crate::exposure::{Exposure, Key, Reach, range_of};
 use crate::sync::lock_ignoring_poison as lock;
@@ -21,6 +21,10 @@ use crate::{Error, ErrorKind, Result, Runtime};
 const ADDRESS_BITS: u32 = 48;
 /// A directory is aligned to more than this, so the low bits of its offset can hold its order.
 const ORDER_MASK: usize = 63;
+/// The words of a registry's hall: the file offset of the directory with the logarithm of its
+/// length, and how many registrations have ended.
+const ROWS: usize = 0;
+const WITHDRAWALS: usize = 1;
 const FIRST_ORDER: usize = 6;
 /// Each route to a neighbour is a mapping, of which a process may have 65,530.
 const MOST_ROUTES: usize = 4096;
@@ -72,16 +76,18 @@ impl Target {
     /// Its offset in the registration, if that holds `len` bytes there.
     #[inline(always)]
     fn offset(self, len: usize) -> Option<usize> {
-        let (offset, size) = (
-            self.address.wrapping_sub(self.key.address()),
-            self.key.len(),
-        );
-        (offset <= size && len <= size - offset).then_some(offset)
+        self.offset_from(self.key.address(), self.key.len(), len)
+    }
+
+    #[inline(always)]
+    fn offset_from(self, start: usize, size: usize, len: usize) -> Option<usize> {
+        let offset = self.address.wrapping_sub(start);
+        (len <= size.checked_sub(offset)?).then_some(offset)
     }
 
     /// The same, if also the key is its PE's, and live as far as a `directory` of that PE's shows.
     #[inline(always)]
-    pub(super) fn offset_in(self, directory: Option<Directory>, len: usize) -> Option<usize> {
+    fn offset_in(self, directory: Option<Directory>, len: usize) -> Option<usize> {
         let offset = self.offset(len)?;
         if !self.key.may_be_of(self.pe) {
             return None;
@@ -96,11 +102,48 @@ impl Target {
     }
 }
 
+/// The last key that was found in a neighbour's directory. It stays live until that neighbour
+/// withdraws a registration, so a run of puts looks it up only once.
+pub(super) struct LiveKey {
+    directory: Directory,
+    key: ShortKey,
+    /// The key's address and length, unpacked.
+    memory: (usize, usize),
+    /// The directory's count before the key was found.
+    withdrawals: usize,
+}
+
+impl LiveKey {
+    /// It starts with no bytes, and so accepts nothing.
+    pub fn new(directory: Directory) -> Self {
+        Self {
+            directory,
+            key: ShortKey::default(),
+            memory: (0, 0),
+            withdrawals: 0,
+        }
+    }
+
+    /// As [`Registry::offset_of`], for at least one byte on that neighbour.
+    #[inline(always)]
+    pub fn offset_of(&mut self, target: Target, len: usize) -> Option<usize> {
+        // SAFETY: whoever has a directory keeps its registry open.
+        let withdrawals = unsafe { self.directory.words.at(WITHDRAWALS) }.load(Acquire);
+        if withdrawals != self.withdrawals || target.key != self.key {
+            std::hint::cold_path();
+            target.offset_in(Some(self.directory), len)?;
+            self.memory = (target.key.address(), target.key.len());
+            (self.key, self.withdrawals) = (target.key, withdrawals);
+        }
+        target.offset_from(self.memory.0, self.memory.1, len)
+    }
+}
+
 /// The way to one PE's directory, which holds while the registry is open.
 #[derive(Clone, Copy)]
 pub(super) struct Directory {
-    /// The addresses of the word in that PE's hall, and of the node's file.
-    word: usize,
+    words: Words,
+    /// The address of the node's file.
     file: usize,
 }
 
@@ -120,7 +163,7 @@ impl Directory {
     unsafe fn rows<'a>(self) -> &'a [Row] {
         // SAFETY: rows stay in their owner's hall, and some are there before any port opens.
         unsafe {
-            let word = AtomicUsize::from_ptr(self.word as *mut usize).load(Acquire);
+            let word = self.words.at(ROWS).load(Acquire);
             let first = (self.file + (word & !ORDER_MASK)) as *const Row;
             std::slice::from_raw_parts(first, 1 << (word & ORDER_MASK))
         }
@@ -145,7 +188,6 @@ pub struct Registry {
     registered: Mutex<BTreeMap<(usize, usize), Registration>>,
     /// By PE and region.
     routes: Mutex<HashMap<(usize, u32), Arc<Reach>>>,
-    /// Its one word is the file offset of the directory, and the logarithm of its length.
     hall: Hall,
 }
 
@@ -163,7 +205,7 @@ impl Registry {
             runtime: Arc::clone(runtime),
             registered: Mutex::default(),
             routes: Mutex::default(),
-            hall: Hall::open(runtime, 1)?,
+            hall: Hall::open(runtime, 2)?,
         };
         registry.rebuild(FIRST_ORDER, [].into_iter())?;
         Ok(Arc::new(registry))
@@ -253,7 +295,7 @@ impl Registry {
     #[inline(always)]
     pub(super) fn directory(&self, pe: usize) -> Option<Directory> {
         Some(Directory {
-            word: self.hall.word(pe, 0)?.as_ptr() as usize,
+            words: self.hall.words_of(pe)?,
             file: self.runtime.node.at(0) as usize,
         })
     }
@@ -319,7 +361,9 @@ impl Registry {
                 std::slice::from_raw_parts(block.as_ptr().cast(), 1 << order)
             };
             if keys.clone().all(|key| enter(rows, key)) {
-                self.hall.own_word(0).store(block.offset() | order, Release);
+                self.hall
+                    .own_word(ROWS)
+                    .store(block.offset() | order, Release);
                 self.hall.keep(block);
                 return Ok(());
             }
@@ -358,6 +402,7 @@ impl Queues {
         for known in registrations {
             if let Some(row) = row_of(self.registry.own_rows(), known.key.region()) {
                 row.id.store(0, Release);
+                (self.registry.hall.own_word(WITHDRAWALS)).fetch_add(1, Release);
             }
             // A probe may be writing a packed put there.
             self.receiving.iter().for_each(|queue| drop(queue.lock()));

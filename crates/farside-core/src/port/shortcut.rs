@@ -4,9 +4,27 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::entry::{CELL, Head, PACKED, SHORT_DATA, SHORT_ID};
-use super::{Filter, Queues, Target};
+use super::entry::{CELL, Entry, SHORT_DATA, SHORT_ID};
+use super::lane::Reader;
+use super::{Filter, Limits, Queues, Target};
 use crate::rma::copy;
+
+/// The calls that a port's settings let through here.
+pub(super) struct Shortcuts {
+    /// Zero if no put is.
+    longest_put: usize,
+    probes: bool,
+}
+
+impl Shortcuts {
+    pub fn new(limits: &Limits, is_observed: bool) -> Self {
+        let is_plain = !is_observed && limits.send_queues == 1;
+        Self {
+            longest_put: usize::from(is_plain) * limits.longest_packed.min(SHORT_DATA),
+            probes: is_plain && limits.receive_queues == 1,
+        }
+    }
+}
 
 impl Queues {
     /// As [`Self::put`], or else false.
@@ -21,30 +39,22 @@ impl Queues {
         local: Option<u64>,
         remote: u64,
     ) -> bool {
-        let ([queue], true) = (&*self.sending, self.takes_shortcuts()) else {
-            return false;
-        };
-        if !(1..=SHORT_DATA).contains(&len) || !self.packs(len) {
+        if len.wrapping_sub(1) >= self.shortcuts.longest_put || self.job.forked.load(Relaxed) {
             return false;
         }
+        let Some(queue) = self.sending.first() else {
+            return false;
+        };
         let sending = &mut *queue.state.lock();
         let Some(Some(outlet)) = sending.outlets.get_mut(to.pe) else {
             return false;
         };
-        let Some(offset) = to.offset_in(outlet.directory, len) else {
-            return false;
-        };
-        let head = Head {
-            kind: PACKED,
-            id_len: SHORT_ID,
-            region: to.key.region(),
-            offset,
-            data_len: len as u32,
-        };
-        // SAFETY: the caller's duty.
-        let ([first, second], data) = (head.words(), unsafe { super::entry::word_at(source, len) });
         let done = &mut sending.done;
-        if !done.has_room() || !outlet.send_short([first, second, remote, data], &self.limits) {
+        if local.is_some() && !done.has_room() {
+            return false;
+        }
+        // SAFETY: the caller's duty, and the length is checked.
+        if unsafe { outlet.send_short(to, (source, len), remote, &self.limits) }.is_none() {
             return false;
         }
         if let Some(id) = local {
@@ -59,16 +69,17 @@ impl Queues {
     /// `None` says nothing.
     #[inline(always)]
     pub fn probe_short(&self, filter: Filter) -> Option<(usize, u64)> {
-        let ([sending], [receiving]) = (&*self.sending, &*self.receiving) else {
-            return None;
-        };
-        if !self.takes_shortcuts()
+        if !self.shortcuts.probes
+            || self.job.forked.load(Relaxed)
             || self.refuser.load(Relaxed) != 0
-            || filter.pe.is_some_and(|pe| pe >= self.job.n_pes)
         {
             return None;
         }
+        let (sending, receiving) = (self.sending.first()?, self.receiving.first()?);
         if filter.local && sending.has_events.load(Relaxed) {
+            if filter.pe.is_some_and(|pe| pe >= self.job.n_pes) {
+                return None;
+            }
             let state = &mut *sending.state.lock();
             let (pe, id) = state.done.pop_value()?;
             if let Some(Some(outlet)) = state.outlets.get_mut(pe) {
@@ -92,26 +103,33 @@ impl Queues {
             0
         };
         let reader = queue.watched.get_mut(at)?;
-        let (pe, (entry, in_hatch)) = (reader.source, reader.peek()?);
+        if filter.pe.is_some_and(|only| only != reader.source) {
+            return None;
+        }
+        // A copy for each place keeps the entry's parts in registers.
+        let id = match reader.peek()? {
+            (entry, true) => self.consume_short(reader, entry, true),
+            (entry, false) => self.consume_short(reader, entry, false),
+        }?;
+        queue.next = at + 1;
+        Some((reader.source, id))
+    }
+
+    #[inline(always)]
+    fn consume_short(&self, reader: &mut Reader, entry: Entry, in_hatch: bool) -> Option<u64> {
         let (head, len) = (entry.head, entry.head.data_len as usize);
-        if !head.is_short() || filter.pe.is_some_and(|only| only != pe) {
+        if !head.is_short() {
             return None;
         }
         // SAFETY: the entry stays until it is released, and the directory checks the range.
         let id = unsafe {
             if len != 0 {
                 let dest = self.directory.bytes(head.region, head.offset, len)?;
-                copy::bytes(dest, entry.data, len);
+                copy::bytes(dest, entry.id.add(SHORT_ID.into()), len);
             }
             entry.id.cast::<u64>().read()
         };
         self.release(reader, (head.kind, CELL), in_hatch);
-        queue.next = at + 1;
-        Some((pe, id))
-    }
-
-    #[inline(always)]
-    fn takes_shortcuts(&self) -> bool {
-        !self.is_observed && !self.job.forked.load(Relaxed)
+        Some(id)
     }
 }

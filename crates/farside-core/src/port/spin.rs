@@ -69,6 +69,7 @@ impl<T> Spin<T> {
             }
             self.is_entered.store(false, Release);
         }
+        std::hint::cold_path();
         Locked {
             lock: self,
             held: Some(self.take_turn(me)),

@@ -5,6 +5,7 @@
 //! between the cores in one cache line.
 
 use std::cell::Cell;
+use std::hint::cold_path;
 use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release, SeqCst};
@@ -22,6 +23,8 @@ mod loom_tests;
 
 /// How far ahead of a stream each end asks for cache lines.
 const AHEAD: usize = 384;
+/// How many bytes of free cells a stream's writer takes from the reader's cache at once.
+const CLAIM: usize = 2048;
 /// So many entries in a burst are a stream.
 const STREAM: u32 = 2;
 
@@ -83,16 +86,23 @@ impl Credit {
 }
 
 #[inline(always)]
-fn spend([limit, used]: &mut [u64; 2], cost: u64, freed: &AtomicU64, room: usize) -> bool {
-    if *used + cost > *limit {
-        // Acquires the reader's release of the cells.
-        *limit = freed.load(Acquire).saturating_add(room as u64);
-        if *used + cost > *limit {
-            return false;
-        }
+fn spend(account: &mut [u64; 2], cost: u64, freed: &AtomicU64, room: usize) -> bool {
+    if !affords(account, cost, freed, room) {
+        return false;
     }
-    *used += cost;
+    account[1] += cost;
     true
+}
+
+#[inline(always)]
+fn affords([limit, used]: &mut [u64; 2], cost: u64, freed: &AtomicU64, room: usize) -> bool {
+    if *used + cost <= *limit {
+        return true;
+    }
+    cold_path();
+    // Acquires the reader's release of the cells.
+    *limit = freed.load(Acquire).saturating_add(room as u64);
+    *used + cost <= *limit
 }
 
 /// Precedes the cells.
@@ -138,11 +148,14 @@ impl Position {
     fn after(self, span: usize) -> Self {
         match self.index + span {
             index if index < self.end => Self { index, ..self },
-            index => Self {
-                index: index - self.end,
-                lap: self.lap.wrapping_add(1),
-                ..self
-            },
+            index => {
+                cold_path();
+                Self {
+                    index: index - self.end,
+                    lap: self.lap.wrapping_add(1),
+                    ..self
+                }
+            }
         }
     }
 }
@@ -167,6 +180,12 @@ impl Lane {
     fn first_word(&self, at: Position) -> &AtomicU64 {
         // SAFETY: a position is a cell of the lane.
         unsafe { &*self.cell(at).cast() }
+    }
+
+    /// Makes a free cell look empty to the reader.
+    #[inline(always)]
+    fn clear(&self, at: Position) {
+        self.first_word(at).store(u64::from(!at.lap), Relaxed);
     }
 }
 
@@ -258,7 +277,8 @@ impl Writer {
                     word_at(entry.id, 8),
                     word_at(entry.data, head.data_len as usize),
                 );
-                return self.push_short([first, second, id, data]);
+                self.push_short([first, second, id, data]);
+                return;
             }
             if let Some((hatch, word)) = &mut self.hatch {
                 hatch.try_push(None, self.count, word);
@@ -268,10 +288,12 @@ impl Writer {
         self.announce();
     }
 
+    /// Says whether it took a cell of the lane.
+    ///
     /// # Safety
     /// The entry is paid for.
     #[inline(always)]
-    pub unsafe fn push_short(&mut self, entry: [u64; 4]) {
+    pub unsafe fn push_short(&mut self, entry: [u64; 4]) -> bool {
         let ([first, second, id, data], count) = (entry, self.count);
         let is_sent = match &mut self.hatch {
             Some((hatch, word)) => hatch.try_push(Some(entry), count, word),
@@ -286,6 +308,29 @@ impl Writer {
             };
         }
         self.announce();
+        !is_sent
+    }
+
+    /// Now and then marks a run of free cells as empty, so that their cache misses overlap. AMD's
+    /// cores ignore a prefetch for writing of a line that they still share with the reader.
+    #[inline(always)]
+    pub fn claim_ahead(&self, credit: &mut Credit, limits: &Limits) {
+        if self.position.index % CLAIM != CELL {
+            return;
+        }
+        cold_path();
+        let freed = &self.freed().bytes.0;
+        // Unspent credit is free cells.
+        if affords(
+            &mut credit.bytes,
+            (CLAIM + CELL) as u64,
+            freed,
+            limits.packed_buffer,
+        ) {
+            for ahead in (CELL..=CLAIM).step_by(2 * CELL) {
+                self.lane.clear(self.position.after(ahead));
+            }
+        }
     }
 
     #[inline(always)]
@@ -304,7 +349,7 @@ impl Writer {
         span: usize,
         fill: impl FnOnce(*mut u8),
     ) {
-        let at = self.position;
+        let (lane, at) = (self.lane, self.position);
         let next = at.after(span);
         (self.position, self.count) = (next, self.count.wrapping_add(1));
         self.is_head[at.index / CELL] = true;
@@ -314,16 +359,16 @@ impl Writer {
         }
         if !self.is_head[next.index / CELL] {
             // Old data there may look like the stamp. Looking would cost a cache miss.
-            (self.lane.first_word(next)).store(u64::from(!next.lap), Relaxed);
+            lane.clear(next);
         }
-        let cell = self.lane.cell(at);
+        let cell = lane.cell(at);
         // SAFETY: the credit shows that the reader is done with these cells.
         unsafe {
             cell.add(1).write(second);
             fill(cell.cast::<u8>().add(HEAD));
         }
         let stamped = first | u64::from(at.lap);
-        self.lane.first_word(at).store(stamped, Release);
+        lane.first_word(at).store(stamped, Release);
         copy::prefetch_for_writing(cell.cast::<u8>().wrapping_add(AHEAD));
     }
 
