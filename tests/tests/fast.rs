@@ -71,10 +71,10 @@ fn mpi_keeps_to_its_instruction_budgets() {
 #[test]
 fn photon_keeps_to_its_instruction_budgets() {
     let budgets = [
-        ("packed put", 311),
+        ("packed put", 281),
         ("put and its local event", 1212),
         ("get and its local event", 1082),
-        ("put to itself and its remote event", 542),
+        ("put to itself and its remote event", 512),
     ];
     within(compile_with("fast/photon.c", &["-lphoton"]), &budgets);
 }
