@@ -106,6 +106,16 @@ impl SignalsBlocked {
             Self(before.assume_init())
         }
     }
+
+    /// Takes `signal` if it is pending, so that it is never delivered.
+    pub fn discard(&self, signal: libc::c_int) {
+        // SAFETY: zeros are a valid set, and a timeout of no time. No details are asked for.
+        unsafe {
+            let (mut set, at_once) = (std::mem::zeroed(), std::mem::zeroed());
+            libc::sigaddset(&mut set, signal);
+            libc::sigtimedwait(&set, std::ptr::null_mut(), &at_once);
+        }
+    }
 }
 
 impl Drop for SignalsBlocked {

@@ -17,7 +17,7 @@ use crate::schedule::Span;
 use crate::signature::Signature;
 
 /// Between nodes an offer takes two trips more than a put, so it pays off so many times later.
-const NETWORK_COST: usize = 8;
+const NETWORK_COST: usize = 2;
 
 pub(super) struct Offers {
     rendezvous: Rendezvous,

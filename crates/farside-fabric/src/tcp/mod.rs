@@ -7,6 +7,7 @@
 mod input;
 mod output;
 mod packet;
+mod pipe;
 mod poller;
 mod socket;
 mod worker;

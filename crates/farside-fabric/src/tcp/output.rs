@@ -9,6 +9,13 @@ use rustix::io::Errno;
 use rustix::net::{SendAncillaryBuffer, SendFlags, sendmsg};
 
 use super::packet::{Header, MAX_MESSAGE, Payload, Regions};
+use super::pipe::Pipe;
+
+/// What the payloads of a worker's sockets come from and pass through.
+pub(super) struct Shared {
+    pub regions: Regions,
+    pipe: Pipe,
+}
 
 /// The packets that the kernel has not taken yet.
 #[derive(Default)]
@@ -22,7 +29,21 @@ struct Queued {
     copy: Vec<u8>,
     /// How much of the copy has left.
     sent: usize,
+    rest: Rest,
+}
+
+/// What is left of a packet's payload.
+struct Rest {
     payload: Payload,
+    /// So many of its first bytes are in the pipe.
+    in_pipe: usize,
+}
+
+impl Shared {
+    pub fn new() -> Self {
+        let (regions, pipe) = (Regions::new(), Pipe::default());
+        Self { regions, pipe }
+    }
 }
 
 impl Output {
@@ -40,34 +61,32 @@ impl Output {
     #[inline]
     pub fn push(
         &mut self,
-        (fd, regions): (BorrowedFd<'_>, &Regions),
+        (fd, shared): (BorrowedFd<'_>, &Shared),
         header: Header,
         body: &[u8],
-        mut payload: Payload,
+        payload: Payload,
     ) -> io::Result<()> {
-        let parts = [bytemuck::bytes_of(&header), body];
-        let sent = match self.is_empty() {
-            true => send(fd, parts, &mut payload, regions)?,
-            false => 0,
+        let (parts, in_pipe) = ([bytemuck::bytes_of(&header), body], 0);
+        let mut rest = Rest { payload, in_pipe };
+        let sent = match (self.is_empty(), payload.len) {
+            (true, 0) => send(fd, [parts[0], body, &[]], SendFlags::empty())?,
+            (true, _) => rest.send_after(fd, parts, shared)?,
+            (false, _) => 0,
         };
-        if sent < size_of::<Header>() + body.len() || payload.len > 0 {
+        if sent < size_of::<Header>() + body.len() || rest.payload.len > 0 {
             let copy = parts.concat();
             self.copied += copy.len();
-            self.queue.push_back(Queued {
-                copy,
-                sent,
-                payload,
-            });
+            self.queue.push_back(Queued { copy, sent, rest });
         }
         Ok(())
     }
 
     /// Sends what the kernel takes of the queue, and says whether that was anything.
-    pub fn flush(&mut self, fd: BorrowedFd<'_>, regions: &Regions) -> io::Result<bool> {
+    pub fn flush(&mut self, fd: BorrowedFd<'_>, shared: &Shared) -> io::Result<bool> {
         let mut moved = false;
         while let Some(first) = self.queue.front_mut() {
-            let (before, rest) = (first.left(), &first.copy[first.sent..]);
-            first.sent += send(fd, [rest, &[]], &mut first.payload, regions)?;
+            let (before, parts) = (first.left(), [&first.copy[first.sent..], &[]]);
+            first.sent += first.rest.send_after(fd, parts, shared)?;
             moved |= first.left() < before;
             if first.left() > 0 {
                 break;
@@ -81,31 +100,69 @@ impl Output {
 
 impl Queued {
     fn left(&self) -> usize {
-        self.copy.len() - self.sent + self.payload.len
+        self.copy.len() - self.sent + self.rest.payload.len
     }
 }
 
-/// Sends `parts` and then `payload`, which it advances. Returns how much of the parts has left.
-#[inline]
-fn send(
-    fd: BorrowedFd<'_>,
-    parts: [&[u8]; 2],
-    payload: &mut Payload,
-    regions: &Regions,
-) -> io::Result<usize> {
-    let last = match payload.len {
-        0 => &[][..],
+impl Rest {
+    /// Sends `parts`, and then what the kernel takes of the payload. Returns how much of the parts
+    /// has left.
+    fn send_after(
+        &mut self,
+        fd: BorrowedFd<'_>,
+        [first, second]: [&[u8]; 2],
+        shared: &Shared,
+    ) -> io::Result<usize> {
+        let parts = first.len() + second.len();
+        if !self.fill_pipe(shared)? {
+            let sent = send(fd, [first, second, self.bytes(shared)?], SendFlags::empty())?;
+            self.payload.advance(sent.saturating_sub(parts));
+            return Ok(sent.min(parts));
+        }
+        if parts > 0 {
+            let sent = send(fd, [first, second, &[]], SendFlags::MORE)?;
+            if sent < parts {
+                return Ok(sent);
+            }
+        }
+        loop {
+            let moved = shared.pipe.drain(fd, self.in_pipe < self.payload.len)?;
+            self.payload.advance(moved);
+            self.in_pipe -= moved;
+            if self.in_pipe > 0 || self.payload.len == 0 {
+                return Ok(parts);
+            }
+            if !self.fill_pipe(shared)? {
+                return self.send_after(fd, [&[], &[]], shared).map(|_| parts);
+            }
+        }
+    }
+
+    /// Says whether the pipe has the payload's next bytes.
+    fn fill_pipe(&mut self, shared: &Shared) -> io::Result<bool> {
+        if self.in_pipe == 0 {
+            // SAFETY: a payload's transfer completes only once the peer has it.
+            self.in_pipe = unsafe { shared.pipe.fill(self.bytes(shared)?) };
+        }
+        Ok(self.in_pipe > 0)
+    }
+
+    fn bytes(&self, shared: &Shared) -> io::Result<&[u8]> {
+        let Payload { len: len @ 1.., .. } = self.payload else {
+            return Ok(&[]);
+        };
         // SAFETY: the payload is registered, or its transfer keeps it. Only the kernel reads it.
-        len => unsafe { std::slice::from_raw_parts(payload.address(regions)?, len) },
-    };
-    let vectors = [parts[0], parts[1], last].map(IoSlice::new);
-    let control = &mut SendAncillaryBuffer::default();
-    let sent = match sendmsg(fd, &vectors, control, SendFlags::NOSIGNAL) {
+        Ok(unsafe { std::slice::from_raw_parts(self.payload.address(&shared.regions)?, len) })
+    }
+}
+
+/// Returns how many bytes have left.
+#[inline]
+fn send(fd: BorrowedFd<'_>, parts: [&[u8]; 3], flags: SendFlags) -> io::Result<usize> {
+    let (vectors, control) = (parts.map(IoSlice::new), &mut SendAncillaryBuffer::default());
+    match sendmsg(fd, &vectors, control, flags | SendFlags::NOSIGNAL) {
         // A socket that is still connecting answers the same.
-        Err(Errno::AGAIN | Errno::INTR) => 0,
-        sent => sent?,
-    };
-    let of_parts = sent.min(parts[0].len() + parts[1].len());
-    payload.advance(sent - of_parts);
-    Ok(of_parts)
+        Err(Errno::AGAIN | Errno::INTR) => Ok(0),
+        sent => Ok(sent?),
+    }
 }

@@ -8,12 +8,12 @@ use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 
 use farside_transport::worker::{Event, Transfer};
 use rustix::io::Errno;
-use rustix::net::{self, AddressFamily, SocketFlags, SocketType, sockopt};
+use rustix::net::{self, AddressFamily, RecvFlags, SocketFlags, SocketType, sockopt};
 
 use super::input::{Input, Receiver};
-use super::output::Output;
+use super::output::{Output, Shared};
 use super::packet::{
-    DATA, HELLO, Header, MESSAGE, Payload, READ, Regions, WRITE, WRITTEN, malformed,
+    DATA, HELLO, Header, MESSAGE, Payload, READ, WRITE, WRITTEN, malformed,
 };
 use crate::common::{LARGEST_TRANSFER, Secret};
 
@@ -46,7 +46,7 @@ struct Awaited {
 /// A session, while it receives.
 struct Receiving<'a> {
     session: &'a mut Session,
-    regions: &'a Regions,
+    shared: &'a Shared,
     report: &'a mut dyn FnMut(Event<'_>),
 }
 
@@ -64,7 +64,13 @@ fn open(address: SocketAddr) -> io::Result<OwnedFd> {
         SocketAddr::V4(_) => AddressFamily::INET,
         SocketAddr::V6(_) => AddressFamily::INET6,
     };
-    Ok(net::socket_with(family, SocketType::STREAM, FLAGS, None)?)
+    let fd = net::socket_with(family, SocketType::STREAM, FLAGS, None)?;
+    // BBR paces each burst to a rate that it has measured across the pauses, which can halve the
+    // speed of a long message. Any process may choose Reno.
+    if sockopt::tcp_congestion(&fd).is_ok_and(|name| name.starts_with("bbr")) {
+        sockopt::set_tcp_congestion(&fd, "reno")?;
+    }
+    Ok(fd)
 }
 
 impl Socket {
@@ -81,7 +87,7 @@ impl Socket {
             offset,
             ..Header::new(HELLO, body.len())
         };
-        (socket.session).send(header, body.as_bytes(), Payload::default(), &Regions::new())?;
+        (socket.session).send(header, body.as_bytes(), Payload::default(), &Shared::new())?;
         Ok(socket)
     }
 
@@ -129,11 +135,11 @@ impl Socket {
 
     /// Returns false if there is no room.
     #[inline]
-    pub fn send(&mut self, message: &[u8], regions: &Regions) -> io::Result<bool> {
+    pub fn send(&mut self, message: &[u8], shared: &Shared) -> io::Result<bool> {
         let has_room = self.session.output.has_room();
         if has_room {
             let header = Header::new(MESSAGE, message.len());
-            (self.session).send(header, message, Payload::default(), regions)?;
+            (self.session).send(header, message, Payload::default(), shared)?;
         }
         Ok(has_room)
     }
@@ -144,7 +150,7 @@ impl Socket {
         &mut self,
         transfer: Transfer<'_>,
         key: u64,
-        regions: &Regions,
+        shared: &Shared,
     ) -> io::Result<Option<usize>> {
         if self.session.awaited.len() == MOST_AWAITED {
             return Ok(None);
@@ -161,7 +167,7 @@ impl Socket {
         };
         let id = transfer.id;
         self.session.awaited.push_back(Awaited { id, dest });
-        self.session.send(header, &[], source, regions)?;
+        self.session.send(header, &[], source, shared)?;
         Ok(Some(local.len))
     }
 
@@ -169,18 +175,18 @@ impl Socket {
     #[inline]
     pub fn progress(
         &mut self,
-        buffer: &mut [MaybeUninit<u8>],
-        regions: &Regions,
+        spare: &mut Vec<u8>,
+        shared: &Shared,
         report: &mut dyn FnMut(Event<'_>),
     ) -> io::Result<bool> {
         let Session { fd, output, .. } = &mut self.session;
-        let sent = !output.is_empty() && output.flush(fd.as_fd(), regions)?;
+        let sent = !output.is_empty() && output.flush(fd.as_fd(), shared)?;
         let mut receiver = Receiving {
             session: &mut self.session,
-            regions,
+            shared,
             report,
         };
-        Ok(self.input.receive(regions, buffer, &mut receiver)? || sent)
+        Ok(self.input.receive(&shared.regions, spare, &mut receiver)? || sent)
     }
 }
 
@@ -197,9 +203,9 @@ impl Session {
         header: Header,
         body: &[u8],
         payload: Payload,
-        regions: &Regions,
+        shared: &Shared,
     ) -> io::Result<()> {
-        (self.output).push((self.fd.as_fd(), regions), header, body, payload)
+        (self.output).push((self.fd.as_fd(), shared), header, body, payload)
     }
 
     fn greet(&mut self, header: Header, body: &[u8]) -> Option<()> {
@@ -219,13 +225,20 @@ impl Receiving<'_> {
     }
 }
 
-impl AsFd for Receiving<'_> {
-    fn as_fd(&self) -> BorrowedFd<'_> {
-        self.session.fd.as_fd()
-    }
-}
-
 impl Receiver for Receiving<'_> {
+    #[inline]
+    fn read<'a>(&mut self, dest: &'a mut [MaybeUninit<u8>]) -> io::Result<&'a [u8]> {
+        match net::recv(&self.session.fd, dest, RecvFlags::empty()) {
+            Ok((_, 0)) => Err(io::Error::new(
+                io::ErrorKind::UnexpectedEof,
+                "it has closed the connection",
+            )),
+            Ok(((bytes, _), _)) => Ok(bytes),
+            Err(Errno::AGAIN | Errno::INTR) => Ok(&[]),
+            Err(error) => Err(error.into()),
+        }
+    }
+
     #[inline]
     fn packet(&mut self, header: Header, body: &[u8]) -> io::Result<Option<Payload>> {
         match header.kind {
@@ -237,7 +250,7 @@ impl Receiver for Receiving<'_> {
             WRITTEN => self.complete_oldest(false)?,
             READ => {
                 let source = Payload::requested_by(&header);
-                (self.session).send(Header::new(DATA, source.len), &[], source, self.regions)?
+                (self.session).send(Header::new(DATA, source.len), &[], source, self.shared)?
             }
             DATA => {
                 let dest = self.session.awaited.front().and_then(|it| it.dest);
@@ -254,6 +267,6 @@ impl Receiver for Receiving<'_> {
             return self.complete_oldest(true);
         }
         let answer = Header::new(WRITTEN, 0);
-        (self.session).send(answer, &[], Payload::default(), self.regions)
+        (self.session).send(answer, &[], Payload::default(), self.shared)
     }
 }

@@ -3,7 +3,6 @@
 
 use std::collections::{HashMap, VecDeque};
 use std::io;
-use std::mem::MaybeUninit;
 use std::net::SocketAddr;
 use std::ops::Range;
 use std::os::fd::OwnedFd;
@@ -16,7 +15,8 @@ use farside_transport::worker::{
     lost, unreachable,
 };
 
-use super::packet::{Header, MAX_MESSAGE, Regions};
+use super::output::Shared;
+use super::packet::MAX_MESSAGE;
 use super::poller::{LISTENER, Poller};
 use super::socket::{self, Socket};
 use crate::common::{Description, Secret};
@@ -38,8 +38,9 @@ pub(super) struct TcpWorker {
     by_name: HashMap<SocketAddr, usize>,
     /// The sockets whose other ends have not proved to be of the job, oldest first.
     strangers: VecDeque<(usize, Instant)>,
-    regions: Regions,
-    buffer: Box<[MaybeUninit<u8>]>,
+    shared: Shared,
+    /// What sockets receive into.
+    buffer: Vec<u8>,
     /// Empty between turns.
     ready: Vec<usize>,
 }
@@ -75,8 +76,8 @@ impl TcpWorker {
             peers: Vec::new(),
             by_name: HashMap::new(),
             strangers: VecDeque::new(),
-            regions: Regions::new(),
-            buffer: Box::new_uninit_slice(size_of::<Header>() + MAX_MESSAGE),
+            shared: Shared::new(),
+            buffer: Vec::new(),
             ready: Vec::new(),
         })
     }
@@ -94,11 +95,11 @@ impl TcpWorker {
     fn with_socket<T>(
         &mut self,
         Connection(peer): Connection,
-        act: impl FnOnce(&mut Socket, &Regions) -> io::Result<T>,
+        act: impl FnOnce(&mut Socket, &Shared) -> io::Result<T>,
     ) -> Result<T> {
         let outcome = self.socket_to(peer).and_then(|index| {
             let socket = self.poller.get(index).expect("a route's socket is open");
-            let outcome = act(socket, &self.regions)?;
+            let outcome = act(socket, &self.shared)?;
             self.poller.update(index).map(|()| outcome)
         });
         outcome.map_err(|cause| self.lose(peer, cause))
@@ -151,7 +152,7 @@ impl TcpWorker {
             return Ok(false);
         };
         let was_stranger = socket.name().is_none();
-        let outcome = socket.progress(&mut self.buffer, &self.regions, report);
+        let outcome = socket.progress(&mut self.buffer, &self.shared, report);
         if let Some(name) = socket.name().filter(|_| was_stranger) {
             self.adopt(index, name);
         }
@@ -223,7 +224,7 @@ impl Worker for TcpWorker {
         assert!(message.len() <= MAX_MESSAGE);
         match self.peers[to.0].route {
             Route::Lost => Ok(true),
-            _ => self.with_socket(to, |socket, regions| socket.send(message, regions)),
+            _ => self.with_socket(to, |socket, shared| socket.send(message, shared)),
         }
     }
 
@@ -257,12 +258,12 @@ impl Worker for TcpWorker {
 impl NativeRma for TcpWorker {
     /// Only the job's workers can connect, so a key need not be hard to guess.
     unsafe fn register(&mut self, memory: Range<usize>, _: bool) -> Option<(Registered, Vec<u8>)> {
-        let registered = self.regions.add(memory, None);
+        let registered = self.shared.regions.add(memory, None);
         Some((registered, registered.0.to_le_bytes().into()))
     }
 
     fn deregister(&mut self, registered: Registered) {
-        self.regions.remove(registered);
+        self.shared.regions.remove(registered);
     }
 
     fn unpack(&mut self, _: Connection, packed: &[u8]) -> Option<NativeKey> {
@@ -271,7 +272,7 @@ impl NativeRma for TcpWorker {
 
     unsafe fn start(&mut self, to: Connection, transfer: Transfer<'_>) -> Result<Started> {
         let &key = transfer.key.downcast_ref().expect("`unpack` made it");
-        let len = self.with_socket(to, |socket, regions| socket.start(transfer, key, regions))?;
+        let len = self.with_socket(to, |socket, shared| socket.start(transfer, key, shared))?;
         Ok(len.map_or(Started::NoRoom, Started::Bytes))
     }
 }

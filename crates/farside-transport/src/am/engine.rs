@@ -275,11 +275,22 @@ impl Engine {
     /// whether anything moved. Open batches leave only with `seals`.
     #[inline]
     pub(crate) fn drive(&self, state: &mut State, seals: bool) -> Result<bool> {
+        self.turn(state, seals, |_| {})
+    }
+
+    #[inline(always)]
+    fn turn(
+        &self,
+        state: &mut State,
+        seals: bool,
+        before_answers: impl FnOnce(&mut State),
+    ) -> Result<bool> {
         self.guarded(state, |state| {
             let sent = state.send_all(seals)?;
             if !state.receive_all()? {
                 return Ok(sent);
             }
+            before_answers(state);
             state.send_all(seals)?;
             self.node.own_control().doorbell.ring_unfenced();
             if !state.endpoints.unsent.is_empty() {
@@ -289,11 +300,12 @@ impl Engine {
         })
     }
 
-    /// As [`Self::drive`] with `seals`, unless another thread has the lock or waits for it.
+    /// As [`Self::drive`] with `seals`, for a thread of the program's, unless another has the lock or
+    /// waits for it.
     #[inline]
     pub(crate) fn poll(&self) -> Result<bool> {
         match self.state.try_lock() {
-            Some(mut state) => self.drive(&mut state, true),
+            Some(mut state) => self.turn(&mut state, true, State::delay_acks),
             None => self.wakeup.check().map(|()| false),
         }
     }

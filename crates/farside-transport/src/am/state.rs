@@ -200,6 +200,15 @@ impl State {
         Ok(received)
     }
 
+    /// The program may be about to answer what has arrived, so acknowledgements can wait for that.
+    #[inline(always)]
+    pub fn delay_acks(&mut self) {
+        for place in 0..self.endpoints.unsent.len() {
+            let index = self.endpoints.unsent[place];
+            self.endpoints.get(index).link.delay_ack();
+        }
+    }
+
     fn answer_key_requests(&mut self) {
         for (endpoint, byte) in self.key_requests.drain(..) {
             let found = self.regions.get(byte.region);

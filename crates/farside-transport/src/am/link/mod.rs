@@ -2,12 +2,15 @@
 //! and asks of its transport only that every frame arrives.
 #![allow(unsafe_code)]
 
+mod ack_delay;
+
 use std::collections::{BTreeMap, VecDeque};
 
-use farside_os::copy;
+use farside_os::{copy, sys};
 
 use super::frame::{Address, Header, MAX_DATA, MAX_FIELDS, PutList, Record, Source};
 use crate::worker::Limits;
+use ack_delay::AckDelay;
 
 /// The most frames that may be sent and not yet acknowledged.
 pub(super) const WINDOW: u64 = 32;
@@ -84,6 +87,7 @@ pub(crate) struct Link {
     owes_ack: bool,
     /// The acknowledgement skips one chance to leave alone.
     ack_can_wait: bool,
+    ack_delay: AckDelay,
     /// Our count of the peer's records that we have refused.
     pub refused: u16,
     /// The records of frames that overtook an earlier one.
@@ -340,6 +344,7 @@ impl Link {
         let ack = self.header(source, 0, Ack::Never);
         if self.sent > before || (is_due && send(bytemuck::bytes_of(&ack))?) {
             (self.reported, self.owes_ack) = (self.applied, false);
+            self.ack_delay.end(sys::now);
             return Ok(true);
         }
         Ok(false)
@@ -411,6 +416,14 @@ impl Link {
             self.owes_ack = true;
         }
         true
+    }
+
+    /// Lets an acknowledgement that would leave alone skip one chance to, as [`AckDelay`] allows.
+    #[inline]
+    pub fn delay_ack(&mut self) {
+        if self.owes_ack && self.is_costly() && self.room == 0 && !self.ack_can_wait {
+            self.ack_can_wait = self.ack_delay.begin(sys::now);
+        }
     }
 
     #[inline(always)]
