@@ -164,6 +164,7 @@ impl Signature {
         Self::new(MAKE_WINDOW, flavor, 0)
     }
 
+    #[inline(always)]
     const fn new(kind: u32, first: usize, second: usize) -> Self {
         Self {
             kind,
@@ -214,15 +215,18 @@ impl Signature {
         Self::new(SPLIT_2D, width as usize, 0)
     }
 
+    #[inline(always)]
     pub fn broadcast(len: usize, root: usize) -> Self {
         Self::new(BROADCAST, len, root)
     }
 
+    #[inline(always)]
     pub fn fixed_collect(len: usize) -> Self {
         Self::new(FIXED_COLLECT, len, 0)
     }
 
     /// Of blocks whose `lens` every member knows.
+    #[inline(always)]
     pub fn listed_collect(lens: impl Iterator<Item = usize>) -> Self {
         let add = |(total, all), len| (total + len, hash((all, len)));
         let (total, extra) = lens.fold((0, 0), add);
@@ -230,35 +234,43 @@ impl Signature {
     }
 
     /// Of blocks of one `len`, or else of any size.
+    #[inline(always)]
     pub fn gather(len: Option<usize>, root: usize) -> Self {
         Self::new(GATHER, len.unwrap_or(usize::MAX), root)
     }
 
     /// As [`Self::gather`].
+    #[inline(always)]
     pub fn scatter(len: Option<usize>, root: usize) -> Self {
         Self::new(SCATTER, len.unwrap_or(usize::MAX), root)
     }
 
+    #[inline(always)]
     pub fn all_to_all(block: usize) -> Self {
         Self::new(ALL_TO_ALL, block, 0)
     }
 
+    #[inline(always)]
     pub fn reduce(count: usize, code: usize) -> Self {
         Self::new(REDUCE, count, code)
     }
 
+    #[inline(always)]
     pub fn reduce_to(root: usize, count: usize, code: usize) -> Self {
         Self::new(REDUCE_TO, count, code).with(root as u32)
     }
 
+    #[inline(always)]
     pub fn reduce_scatter(offsets: &[usize], count: usize, code: usize) -> Self {
         Self::new(REDUCE_SCATTER, count, code).with(hash(offsets))
     }
 
+    #[inline(always)]
     fn with(self, extra: u32) -> Self {
         Self { extra, ..self }
     }
 
+    #[inline(always)]
     pub fn scan(is_inclusive: bool, count: usize, code: usize) -> Self {
         match is_inclusive {
             true => Self::new(INCLUSIVE_SCAN, count, code),

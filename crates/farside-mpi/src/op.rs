@@ -77,6 +77,7 @@ pub fn arithmetic(op: Handle, elements: Elements) -> Result<(Scalar, Op, Kernel)
 }
 
 impl Operation {
+    #[inline(always)]
     pub fn new(op: Handle, datatype: Handle) -> Result<Self> {
         if op == REPLACE || op == NO_OP {
             bail!(

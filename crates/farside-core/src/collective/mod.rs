@@ -17,7 +17,7 @@ mod small;
 pub use crate::p2p::WrongLength;
 pub use crate::reduction::Reduction;
 pub use crate::schedule::{
-    Block, Blocks, Collective, Contribution, Pattern, Recipients, Scan, Span,
+    Block, Blocks, Collective, Contribution, Exchange, Pattern, Recipients, Scan, Span,
 };
 pub use crate::shm_barrier::MAX_PAYLOAD;
 pub use agree::agree;

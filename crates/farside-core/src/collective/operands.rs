@@ -57,13 +57,9 @@ pub(super) fn observe(observer: &dyn Observer, team: &Team, collective: &Collect
                 all.iter().for_each(|&span| operand(span, Access::Write));
             }
         },
-        Collective::Exchange {
-            ref receives,
-            ref sends,
-            ..
-        } => {
-            receives.iter().for_each(receive);
-            for &Block { rank, data } in sends {
+        Collective::Exchange(ref exchange) => {
+            exchange.receives.iter().for_each(receive);
+            for &Block { rank, data } in &exchange.sends {
                 let (pe, bytes, flow) = (team.pe(rank), data.len, Flow::Out);
                 operand(data, Access::Read);
                 observer.event(Event::Moved { pe, bytes, flow });

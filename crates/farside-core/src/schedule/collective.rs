@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use smallvec::SmallVec;
+
 use super::steps::Span;
 use crate::reduction::Reduction;
 use crate::signature::Signature;
@@ -35,12 +37,8 @@ pub enum Collective<'a> {
     AllGather { dest: Blocks, source: Span },
     /// Each span has an equal block for each member. Block `i` of `source` goes to member `i`.
     AllToAll { dest: Span, source: Span },
-    /// Any blocks between any members: see [`Collective::exchange`].
-    Exchange {
-        receives: Vec<Block>,
-        sends: Vec<Block>,
-        pattern: Pattern,
-    },
+    /// Any blocks between any members.
+    Exchange(Exchange),
     /// Combines the `source`s element by element. `dest` is empty on a member that takes no result,
     /// and may be `source` on one that takes a whole vector.
     Reduce {
@@ -71,6 +69,16 @@ pub enum Blocks {
 pub struct Block {
     pub rank: usize,
     pub data: Span,
+}
+
+/// The blocks between two members match in the order in which they were added. One that is longer
+/// than its room is an error for its receiver, and so is a shorter one under `FARSIDE_CHECK`.
+#[derive(Clone)]
+pub struct Exchange {
+    /// Both lists are sorted by rank.
+    pub(crate) receives: SmallVec<[Block; 4]>,
+    pub(crate) sends: SmallVec<[Block; 4]>,
+    pub(crate) pattern: Pattern,
 }
 
 /// What all members know of the blocks in an exchange.
@@ -122,16 +130,17 @@ pub struct Contribution<'a> {
 }
 
 impl<'a> Collective<'a> {
-    /// The blocks between two members match in the order listed. One that is longer than its room
-    /// is an error for its receiver, and so is a shorter one under `FARSIDE_CHECK`.
-    #[inline]
-    pub fn exchange(pattern: Pattern, mut receives: Vec<Block>, mut sends: Vec<Block>) -> Self {
-        receives.sort_by_key(|block| block.rank);
-        sends.sort_by_key(|block| block.rank);
-        Self::Exchange {
-            receives,
-            sends,
+    /// Makes it an exchange that has no blocks yet.
+    #[inline(always)]
+    pub fn make_exchange(&mut self, pattern: Pattern) -> &mut Exchange {
+        *self = Self::Exchange(Exchange {
+            receives: SmallVec::new(),
+            sends: SmallVec::new(),
             pattern,
+        });
+        match self {
+            Self::Exchange(exchange) => exchange,
+            _ => unreachable!("it has just been made one"),
         }
     }
 
@@ -148,7 +157,7 @@ impl<'a> Collective<'a> {
                 Blocks::Listed(all) => Signature::listed_collect(all.iter().map(|it| it.len)),
             },
             Self::AllToAll { source, .. } => Signature::all_to_all(source.len / size),
-            Self::Exchange { pattern, .. } => match pattern {
+            Self::Exchange(ref exchange) => match exchange.pattern {
                 Pattern::Any | Pattern::AllToAll => Signature::ANY_BLOCKS,
                 Pattern::ToRoot(root) => Signature::gather(None, root),
                 Pattern::FromRoot(root) => Signature::scatter(None, root),
@@ -185,6 +194,30 @@ impl<'a> Collective<'a> {
             Self::ReduceAcross { contribution, .. } => Some(contribution.as_ref()?.reduction),
             _ => None,
         }
+    }
+}
+
+impl Exchange {
+    /// Adds room for a block.
+    #[inline(always)]
+    pub fn receive(&mut self, block: Block) {
+        insert_by_rank(&mut self.receives, block);
+    }
+
+    /// Adds a block to send.
+    #[inline(always)]
+    pub fn send(&mut self, block: Block) {
+        insert_by_rank(&mut self.sends, block);
+    }
+}
+
+#[inline(always)]
+fn insert_by_rank(blocks: &mut SmallVec<[Block; 4]>, block: Block) {
+    match blocks.last() {
+        Some(last) if last.rank > block.rank => {
+            blocks.insert(blocks.partition_point(|it| it.rank <= block.rank), block)
+        }
+        _ => blocks.push(block),
     }
 }
 

@@ -20,7 +20,7 @@ mod scan;
 mod steps;
 mod tree;
 
-pub use collective::{Block, Blocks, Collective, Contribution, Pattern, Recipients, Scan};
+pub use collective::{Block, Blocks, Collective, Contribution, Exchange, Pattern, Recipients, Scan};
 pub use parties::Member;
 use parties::Parties;
 pub(crate) use steps::pieces;
@@ -51,12 +51,9 @@ pub fn build(schedule: &mut Schedule, member: Member<'_>, collective: &Collectiv
         Collective::AllToAll { dest, source } => {
             all_to_all::all_to_all(schedule, member, dest, source)
         }
-        Collective::Exchange {
-            ref receives,
-            ref sends,
-            pattern,
-            ..
-        } => exchange::exchange(schedule, member, pattern, [receives, sends]),
+        Collective::Exchange(ref it) => {
+            exchange::exchange(schedule, member, it.pattern, [&it.receives, &it.sends])
+        }
         Collective::Reduce {
             dest,
             source,

@@ -102,15 +102,15 @@ impl Case {
             },
             Kind::Exchange => {
                 let [receives, sends] = [dest, source].map(|first| listed(first).collect());
-                Collective::exchange(Pattern::AllToAll, receives, sends)
+                exchange(Pattern::AllToAll, receives, sends)
             }
             Kind::GatherListed => {
                 let receives = listed(dest).filter(|_| rank == root).collect();
-                Collective::exchange(Pattern::ToRoot(root), receives, with_root(source))
+                exchange(Pattern::ToRoot(root), receives, with_root(source))
             }
             Kind::ScatterListed => {
                 let sends = listed(source).filter(|_| rank == root).collect();
-                Collective::exchange(Pattern::FromRoot(root), with_root(dest), sends)
+                exchange(Pattern::FromRoot(root), with_root(dest), sends)
             }
             Kind::AllReduce => reduce(dest, source, Recipients::All),
             Kind::Reduce if rank == root => reduce(dest, source, Recipients::Root(root)),
@@ -123,4 +123,12 @@ impl Case {
             Kind::ExclusiveScan => reduce(dest, source, Recipients::Prefixes(Scan::Exclusive)),
         }
     }
+}
+
+fn exchange(pattern: Pattern, receives: Vec<Block>, sends: Vec<Block>) -> Collective<'static> {
+    let mut collective = Collective::Barrier;
+    let exchange = collective.make_exchange(pattern);
+    receives.into_iter().for_each(|it| exchange.receive(it));
+    sends.into_iter().rev().for_each(|it| exchange.send(it));
+    collective
 }

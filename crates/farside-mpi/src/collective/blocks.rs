@@ -1,8 +1,8 @@
-//! Barriers, and the collectives that only move data.
+//! The collectives that only move data.
 
 use std::ffi::c_int;
 
-use farside_core::collective::{self, Block, Collective, Pattern, Span};
+use farside_core::collective::{self, Block, Collective, Exchange, Pattern, Span};
 use farside_tools::is_checked;
 
 use super::buffers::{Blocks, VaryingBlocks, joined};
@@ -14,39 +14,30 @@ use crate::comm::Comm;
 use crate::datatype::{BufferArgs, UserBuffer, shape};
 use crate::error::{Result, bail};
 
-pub fn barrier(comm: &'static Comm) -> Call {
-    let args = CollectiveArgs::of("Barrier");
-    Call::new(comm, args, Collective::Barrier, Staging::default())
-}
-
 #[inline(always)]
-pub fn bcast(block: BufferArgs, root: c_int, comm: &'static Comm) -> Result<Call> {
-    let (role, mut staging) = (Role::new(comm, root)?, Staging::default());
+pub fn bcast(call: &mut Call, block: BufferArgs, root: c_int) -> Result {
+    let (comm, role) = (call.comm, Role::new(call.comm, root)?);
     if comm.inter.is_some() {
-        return bcast_to_remote_group(block, role, comm);
+        return bcast_to_remote_group(call, block, role);
     }
-    let args = args_of(block, "Bcast", comm, true).root(root);
+    call.args = args_of(block, "Bcast", comm, true).root(root);
     let data = match role.is_root {
-        true => staging.source(block.check()?),
-        false => staging.dest(block.check()?),
+        true => call.staging.source(block.check()?),
+        false => call.staging.dest(block.check()?),
     };
     let (dest, source, root) = (data, data, root as usize);
-    let collective = Collective::Broadcast { dest, source, root };
-    Ok(Call::new(comm, args, collective, staging))
+    call.collective = Collective::Broadcast { dest, source, root };
+    Ok(())
 }
 
 #[inline(always)]
-pub fn gather(
-    own: BufferArgs,
-    first: BufferArgs,
-    root: c_int,
-    comm: &'static Comm,
-) -> Result<Call> {
-    let (role, mut staging) = (Role::new(comm, root)?, Staging::default());
+pub fn gather(call: &mut Call, own: BufferArgs, first: BufferArgs, root: c_int) -> Result {
+    let (comm, role) = (call.comm, Role::new(call.comm, root)?);
     if comm.inter.is_some() {
-        return rooted("Gather", Direction::ToRoot, own, &first, root, comm);
+        return rooted(call, "Gather", Direction::ToRoot, own, &first, root);
     }
-    let args = args_of(if role.is_root { first } else { own }, "Gather", comm, true).root(root);
+    let (sample, staging) = (if role.is_root { first } else { own }, &mut call.staging);
+    call.args = args_of(sample, "Gather", comm, true).root(root);
     let (dest, source) = match role.is_root {
         true => (
             staging.dest(joined(first, comm.peers())?),
@@ -55,28 +46,18 @@ pub fn gather(
         false => (Span::default(), staging.source(own.check()?)),
     };
     let root = root as usize;
-    let collective = Collective::Gather { dest, source, root };
-    Ok(Call::new(comm, args, collective, staging))
+    call.collective = Collective::Gather { dest, source, root };
+    Ok(())
 }
 
 #[inline(always)]
-pub fn scatter(
-    first: BufferArgs,
-    own: BufferArgs,
-    root: c_int,
-    comm: &'static Comm,
-) -> Result<Call> {
-    let (role, mut staging) = (Role::new(comm, root)?, Staging::default());
+pub fn scatter(call: &mut Call, first: BufferArgs, own: BufferArgs, root: c_int) -> Result {
+    let (comm, role) = (call.comm, Role::new(call.comm, root)?);
     if comm.inter.is_some() {
-        return rooted("Scatter", Direction::FromRoot, own, &first, root, comm);
+        return rooted(call, "Scatter", Direction::FromRoot, own, &first, root);
     }
-    let args = args_of(
-        if role.is_root { first } else { own },
-        "Scatter",
-        comm,
-        true,
-    )
-    .root(root);
+    let (sample, staging) = (if role.is_root { first } else { own }, &mut call.staging);
+    call.args = args_of(sample, "Scatter", comm, true).root(root);
     let root = root as usize;
     let (dest, source) = if role.is_root {
         let source = staging.source(joined(first, comm.peers())?);
@@ -88,72 +69,67 @@ pub fn scatter(
     } else {
         (staging.dest(own.check()?), Span::default())
     };
-    let collective = Collective::Scatter { dest, source, root };
-    Ok(Call::new(comm, args, collective, staging))
-}
-
-pub fn gatherv(
-    own: BufferArgs,
-    all: impl Blocks,
-    root: c_int,
-    comm: &'static Comm,
-) -> Result<Call> {
-    rooted("Gatherv", Direction::ToRoot, own, &all, root, comm)
-}
-
-pub fn scatterv(
-    all: impl Blocks,
-    own: BufferArgs,
-    root: c_int,
-    comm: &'static Comm,
-) -> Result<Call> {
-    rooted("Scatterv", Direction::FromRoot, own, &all, root, comm)
+    call.collective = Collective::Scatter { dest, source, root };
+    Ok(())
 }
 
 #[inline(always)]
-pub fn allgather(own: BufferArgs, first: BufferArgs, comm: &'static Comm) -> Result<Call> {
-    let (args, mut staging) = (args_of(first, "Allgather", comm, true), Staging::default());
+pub fn gatherv(call: &mut Call, own: BufferArgs, all: impl Blocks, root: c_int) -> Result {
+    rooted(call, "Gatherv", Direction::ToRoot, own, &all, root)
+}
+
+#[inline(always)]
+pub fn scatterv(call: &mut Call, all: impl Blocks, own: BufferArgs, root: c_int) -> Result {
+    rooted(call, "Scatterv", Direction::FromRoot, own, &all, root)
+}
+
+#[inline(always)]
+pub fn allgather(call: &mut Call, own: BufferArgs, first: BufferArgs) -> Result {
+    let comm = call.comm;
+    call.args = args_of(first, "Allgather", comm, true);
     if comm.inter.is_some() {
-        return allgather_from_remote_group(own, &first, args, comm);
+        return allgather_from_remote_group(call, own, &first);
     }
-    let source = staging.source(own_block(own, &first, comm)?);
-    let all = staging.dest(joined(first, comm.peers())?);
+    let source = call.staging.source(own_block(own, &first, comm)?);
+    let all = call.staging.dest(joined(first, comm.peers())?);
     let dest = collective::Blocks::Even(all.part(0..source.len));
-    let collective = Collective::AllGather { dest, source };
-    Ok(Call::new(comm, args, collective, staging))
+    call.collective = Collective::AllGather { dest, source };
+    Ok(())
 }
 
 pub fn allgatherv(
+    call: &mut Call,
     own: BufferArgs,
     all: VaryingBlocks<impl Int, impl Int>,
-    comm: &'static Comm,
-) -> Result<Call> {
+) -> Result {
+    let (comm, size) = (call.comm, call.comm.peers());
     if comm.inter.is_some() {
-        return allgather_from_remote_group(own, &all, CollectiveArgs::of("Allgatherv"), comm);
+        call.args = CollectiveArgs::of("Allgatherv");
+        return allgather_from_remote_group(call, own, &all);
     }
-    let (size, mut staging) = (comm.peers(), Staging::default());
     let mut spans = Vec::with_capacity(size);
     for rank in 0..size {
-        spans.push(staging.dest(all.get(rank, size)?));
+        spans.push(call.staging.dest(all.get(rank, size)?));
     }
     let count = isize::from(spans.iter().any(|span| span.len > 0));
     let sample = BufferArgs::new(all.start, count, all.datatype);
-    let args = args_of(sample, "Allgatherv", comm, false);
-    let source = staging.source(own_block(own, &all, comm)?);
+    call.args = args_of(sample, "Allgatherv", comm, false);
+    let source = call.staging.source(own_block(own, &all, comm)?);
     let dest = collective::Blocks::Listed(spans);
-    let collective = Collective::AllGather { dest, source };
-    Ok(Call::new(comm, args, collective, staging))
+    call.collective = Collective::AllGather { dest, source };
+    Ok(())
 }
 
 #[inline(always)]
-pub fn alltoall(from: BufferArgs, to: BufferArgs, comm: &'static Comm) -> Result<Call> {
+pub fn alltoall(call: &mut Call, from: BufferArgs, to: BufferArgs) -> Result {
+    let comm = call.comm;
     if comm.inter.is_some() {
-        return all_blocks("Alltoall", &from, &to, comm);
+        return all_blocks(call, "Alltoall", &from, &to);
     }
-    let (all, mut staging) = (joined(to, comm.peers())?, Staging::default());
+    let all = joined(to, comm.peers())?;
     let source = match from.address.is_in_place() {
-        true => staging.copy_of_source(all),
-        false => staging.source(joined(from, comm.peers())?),
+        true => call.staging.copy_of_source(all),
+        false => call.staging.source(joined(from, comm.peers())?),
     };
     if source.len != all.size() {
         let (len, room) = (source.len / comm.peers(), all.size() / comm.peers());
@@ -162,17 +138,20 @@ pub fn alltoall(from: BufferArgs, to: BufferArgs, comm: &'static Comm) -> Result
             "the blocks to send have {len} bytes, and those to receive {room}"
         );
     }
-    let (args, dest) = (args_of(to, "Alltoall", comm, true), staging.dest(all));
-    let collective = Collective::AllToAll { dest, source };
-    Ok(Call::new(comm, args, collective, staging))
+    let dest = call.staging.dest(all);
+    call.args = args_of(to, "Alltoall", comm, true);
+    call.collective = Collective::AllToAll { dest, source };
+    Ok(())
 }
 
-pub fn alltoallv(from: impl Blocks, to: impl Blocks, comm: &'static Comm) -> Result<Call> {
-    all_blocks("Alltoallv", &from, &to, comm)
+#[inline(always)]
+pub fn alltoallv(call: &mut Call, from: impl Blocks, to: impl Blocks) -> Result {
+    all_blocks(call, "Alltoallv", &from, &to)
 }
 
-pub fn alltoallw(from: impl Blocks, to: impl Blocks, comm: &'static Comm) -> Result<Call> {
-    all_blocks("Alltoallw", &from, &to, comm)
+#[inline(always)]
+pub fn alltoallw(call: &mut Call, from: impl Blocks, to: impl Blocks) -> Result {
+    all_blocks(call, "Alltoallw", &from, &to)
 }
 
 /// What the processes must agree on: the datatype of `block`, and its size if `is_even`.
@@ -205,12 +184,11 @@ fn own_block(own: BufferArgs, all: &impl Blocks, comm: &Comm) -> Result<UserBuff
 }
 
 /// Lists this process's blocks in a collective that has no regular pattern.
-struct Transfers {
+struct Transfers<'a> {
     comm: &'static Comm,
     groups: Option<Groups>,
-    receives: Vec<Block>,
-    sends: Vec<Block>,
-    staging: Staging,
+    exchange: &'a mut Exchange,
+    staging: &'a mut Staging,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -219,22 +197,24 @@ enum Direction {
     FromRoot,
 }
 
-impl Transfers {
+impl<'a> Transfers<'a> {
     #[inline(always)]
-    fn new(comm: &'static Comm) -> Self {
+    fn of(call: &'a mut Call, pattern: Pattern) -> Self {
+        let groups = Groups::of(call.comm);
+        // An intercommunicator's groups have no blocks for themselves, and name a root differently.
+        let pattern = groups.as_ref().map_or(pattern, |_| Pattern::Any);
         Self {
-            comm,
-            groups: Groups::of(comm),
-            receives: Vec::new(),
-            sends: Vec::new(),
-            staging: Staging::default(),
+            comm: call.comm,
+            groups,
+            exchange: call.collective.make_exchange(pattern),
+            staging: &mut call.staging,
         }
     }
 
     #[inline(always)]
     fn receive(&mut self, peer: usize, buffer: UserBuffer) {
         let (rank, data) = (self.rank_of(peer), self.staging.dest(buffer));
-        self.receives.push(Block { rank, data });
+        self.exchange.receive(Block { rank, data });
     }
 
     #[inline(always)]
@@ -246,7 +226,7 @@ impl Transfers {
     #[inline(always)]
     fn send_packed(&mut self, peer: usize, data: Span) {
         let rank = self.rank_of(peer);
-        self.sends.push(Block { rank, data });
+        self.exchange.send(Block { rank, data });
     }
 
     fn send_to_every_peer(&mut self, buffer: UserBuffer) {
@@ -255,88 +235,69 @@ impl Transfers {
     }
 
     #[inline(always)]
-    fn into_call(self, args: CollectiveArgs, pattern: Pattern) -> Call {
-        // An intercommunicator's groups have no blocks for themselves, and name a root differently.
-        let pattern = if self.groups.is_some() {
-            Pattern::Any
-        } else {
-            pattern
-        };
-        let collective = Collective::exchange(pattern, self.receives, self.sends);
-        Call::new(self.comm, args, collective, self.staging)
-    }
-
-    #[inline(always)]
     fn rank_of(&self, peer: usize) -> usize {
         (self.groups.as_ref()).map_or(peer, |groups| groups.remote[peer])
     }
 }
 
-fn bcast_to_remote_group(block: BufferArgs, role: Role, comm: &'static Comm) -> Result<Call> {
-    let mut transfers = Transfers::new(comm);
+fn bcast_to_remote_group(call: &mut Call, block: BufferArgs, role: Role) -> Result {
+    call.args = CollectiveArgs::of("Bcast");
+    let mut transfers = Transfers::of(call, Pattern::Any);
     match role.root {
         Some(root) => transfers.receive(root, block.check()?),
         None if role.is_root => transfers.send_to_every_peer(block.check()?),
         None => {}
     }
-    Ok(transfers.into_call(CollectiveArgs::of("Bcast"), Pattern::Any))
+    Ok(())
 }
 
 /// A gather or a scatter in which only the root knows the lengths of `all` blocks.
 fn rooted(
-    call: &'static str,
+    call: &mut Call,
+    name: &'static str,
     direction: Direction,
     own: BufferArgs,
     all: &impl Blocks,
     root: c_int,
-    comm: &'static Comm,
-) -> Result<Call> {
-    let (role, peers, mut transfers) = (Role::new(comm, root)?, comm.peers(), Transfers::new(comm));
-    let in_place = role
-        .root
-        .filter(|_| role.is_root && own.address.is_in_place());
-    for peer in (0..peers).filter(|&peer| role.is_root && Some(peer) != in_place) {
+) -> Result {
+    let (comm, role, peers) = (call.comm, Role::new(call.comm, root)?, call.comm.peers());
+    let in_place = (role.root).filter(|_| role.is_root && own.address.is_in_place());
+    let partner = role.root.filter(|_| in_place.is_none());
+    call.args = match partner {
+        Some(_) => args_of(own, name, comm, false).root(root),
+        None => CollectiveArgs::of(name).root(root),
+    };
+    let pattern = match direction {
+        Direction::ToRoot => Pattern::ToRoot(root as usize),
+        Direction::FromRoot => Pattern::FromRoot(root as usize),
+    };
+    let mut transfers = Transfers::of(call, pattern);
+    for peer in (0..if role.is_root { peers } else { 0 }).filter(|&it| Some(it) != in_place) {
         match direction {
             Direction::ToRoot => transfers.receive(peer, all.get(peer, peers)?),
             Direction::FromRoot => transfers.send(peer, all.get(peer, peers)?),
         }
     }
-    let mut args = CollectiveArgs::of(call);
-    if let Some(root) = role.root.filter(|_| in_place.is_none()) {
-        args = args_of(own, call, comm, false);
-        match direction {
-            Direction::ToRoot => transfers.send(root, own.check()?),
-            Direction::FromRoot => transfers.receive(root, own.check()?),
-        }
+    match (partner, direction) {
+        (Some(root), Direction::ToRoot) => transfers.send(root, own.check()?),
+        (Some(root), Direction::FromRoot) => transfers.receive(root, own.check()?),
+        (None, _) => {}
     }
-    let pattern = match direction {
-        Direction::ToRoot => Pattern::ToRoot(root as usize),
-        Direction::FromRoot => Pattern::FromRoot(root as usize),
-    };
-    Ok(transfers.into_call(args.root(root), pattern))
+    Ok(())
 }
 
-fn allgather_from_remote_group(
-    own: BufferArgs,
-    all: &impl Blocks,
-    args: CollectiveArgs,
-    comm: &'static Comm,
-) -> Result<Call> {
-    let (peers, mut transfers) = (comm.peers(), Transfers::new(comm));
+fn allgather_from_remote_group(call: &mut Call, own: BufferArgs, all: &impl Blocks) -> Result {
+    let (peers, mut transfers) = (call.comm.peers(), Transfers::of(call, Pattern::Any));
     for peer in 0..peers {
         transfers.receive(peer, all.get(peer, peers)?);
     }
     transfers.send_to_every_peer(own.check()?);
-    Ok(transfers.into_call(args, Pattern::Any))
+    Ok(())
 }
 
-fn all_blocks(
-    call: &'static str,
-    from: &impl Blocks,
-    to: &impl Blocks,
-    comm: &'static Comm,
-) -> Result<Call> {
-    let (peers, mut transfers) = (comm.peers(), Transfers::new(comm));
+fn all_blocks(call: &mut Call, name: &'static str, from: &impl Blocks, to: &impl Blocks) -> Result {
+    call.args = CollectiveArgs::of(name);
+    let (peers, mut transfers) = (call.comm.peers(), Transfers::of(call, Pattern::AllToAll));
     for peer in 0..peers {
         let incoming = to.get(peer, peers)?;
         transfers.receive(peer, incoming);
@@ -347,5 +308,5 @@ fn all_blocks(
             transfers.send(peer, from.get(peer, peers)?);
         }
     }
-    Ok(transfers.into_call(CollectiveArgs::of(call), Pattern::AllToAll))
+    Ok(())
 }

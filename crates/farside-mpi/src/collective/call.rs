@@ -23,12 +23,13 @@ use crate::status::Status;
 /// Applies a user's operator, and keeps it and its datatype alive.
 pub type UserOperator = Rc<dyn Fn(&mut [u8], &[u8])>;
 
+/// It is filled in where it stands, since moving one costs as much as a short collective's checks.
 pub struct Call {
-    comm: &'static Comm,
-    args: CollectiveArgs,
+    pub comm: &'static Comm,
+    pub args: CollectiveArgs,
     /// Over all members of the communicator. It points into the next two.
-    collective: Collective<'static>,
-    staging: Staging,
+    pub collective: Collective<'static>,
+    pub staging: Staging,
     pub operator: Option<UserOperator>,
 }
 
@@ -62,24 +63,20 @@ enum State {
 type Failure = (c_int, String, bool);
 
 impl Call {
+    /// A barrier, until it is filled in.
     #[inline(always)]
-    pub fn new(
-        comm: &'static Comm,
-        args: CollectiveArgs,
-        collective: Collective<'static>,
-        staging: Staging,
-    ) -> Self {
+    pub fn on(comm: &'static Comm) -> Self {
         Self {
             comm,
-            args,
-            collective,
-            staging,
+            args: CollectiveArgs::of("Barrier"),
+            collective: Collective::Barrier,
+            staging: Staging::default(),
             operator: None,
         }
     }
 
     #[inline(always)]
-    pub fn run(self) -> Result {
+    pub fn run(&self) -> Result {
         let comm = self.comm;
         self.args.check(comm)?;
         self.staging.pack();

@@ -5,6 +5,7 @@ use std::ffi::c_int;
 use farside_core::collective;
 
 use super::buffers::{Blocks, VaryingBlocks};
+use super::call::Call;
 use super::{blocks, reduce};
 use crate::argument::{Address, In, Int, Out};
 use crate::comm::Comm;
@@ -18,15 +19,21 @@ macro_rules! forms {
     ($($module:ident: $name:ident, $start:ident, $init:ident($($parameter:ident: $type:ty),*);)*) => {$(
         #[inline]
         pub fn $name($($parameter: $type,)* comm: Handle) -> Result {
-            $module::$name($($parameter,)* Comm::lookup(comm)?)?.run()
+            let mut call = Call::on(Comm::lookup(comm)?);
+            $module::$name(&mut call, $($parameter),*)?;
+            call.run()
         }
 
         pub fn $start($($parameter: $type,)* comm: Handle, request: Out<Handle>) -> Result {
-            $module::$name($($parameter,)* Comm::lookup(comm)?)?.start(comm, request)
+            let mut call = Call::on(Comm::lookup(comm)?);
+            $module::$name(&mut call, $($parameter),*)?;
+            call.start(comm, request)
         }
 
         pub fn $init($($parameter: $type,)* comm: Handle, _info: Handle, request: Out<Handle>) -> Result {
-            $module::$name($($parameter,)* Comm::lookup(comm)?)?.keep(comm, request)
+            let mut call = Call::on(Comm::lookup(comm)?);
+            $module::$name(&mut call, $($parameter),*)?;
+            call.keep(comm, request)
         }
     )*};
 }
@@ -57,9 +64,9 @@ pub fn barrier(comm: Handle) -> Result {
 }
 
 pub fn ibarrier(comm: Handle, request: Out<Handle>) -> Result {
-    blocks::barrier(Comm::lookup(comm)?).start(comm, request)
+    Call::on(Comm::lookup(comm)?).start(comm, request)
 }
 
 pub fn barrier_init(comm: Handle, _info: Handle, request: Out<Handle>) -> Result {
-    blocks::barrier(Comm::lookup(comm)?).keep(comm, request)
+    Call::on(Comm::lookup(comm)?).keep(comm, request)
 }

@@ -19,6 +19,7 @@ pub struct Role {
 }
 
 impl Role {
+    #[inline(always)]
     pub fn new(comm: &Comm, root: c_int) -> Result<Self> {
         let (is_inter, peers, rank) = (comm.inter.is_some(), comm.peers(), root as usize);
         let (is_root, root) = match root {
@@ -59,7 +60,7 @@ impl CollectiveArgs {
 
     /// Compares the arguments with those of the other processes, if `FARSIDE_CHECK` is on.
     #[inline(always)]
-    pub fn check(self, comm: &Comm) -> Result {
+    pub fn check(&self, comm: &Comm) -> Result {
         match is_checked(&comm.runtime) {
             true => self.compare(comm),
             false => Ok(()),

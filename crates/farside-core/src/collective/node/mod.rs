@@ -52,11 +52,9 @@ pub(super) unsafe fn try_run(call: &Call<'_>, collective: &Collective<'_>) -> Re
                 let receives = each(size, |rank| dest.block(rank, len));
                 blocks::exchange(call, receives, each(size, |rank| source.block(rank, len)))
             }
-            Collective::Exchange {
-                ref receives,
-                ref sends,
-                ..
-            } => blocks::exchange(call, receives.iter().copied(), sends.iter().copied()),
+            Collective::Exchange(ref it) => {
+                blocks::exchange(call, it.receives.iter().copied(), it.sends.iter().copied())
+            }
             Collective::Reduce {
                 dest,
                 source,
