@@ -1,6 +1,7 @@
 //! The transport inside a node: a ring in shared memory for each direction between two workers.
 #![allow(unsafe_code)]
 
+use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::{Relaxed, Release};
@@ -19,6 +20,7 @@ use crate::worker::{
 
 /// Each message starts on its own pair of cache lines, so one of up to 56 bytes takes one line.
 const CELL: usize = 128;
+const FIRST_LINE: usize = 64 - HEADER;
 /// A ring record's first word has the message's length above the ring's stamp.
 const LEN_SHIFT: u32 = 8;
 const CAPACITY: Capacity = Capacity {
@@ -27,7 +29,7 @@ const CAPACITY: Capacity = Capacity {
 };
 const BATCH: usize = 4 << 10;
 /// The lines of such a message are too few to delay its writer.
-const SHORT_MESSAGE: usize = 1 << 10;
+const SHORT_MESSAGE: usize = CELL - HEADER;
 
 /// The total size of the records that the reader has finished with.
 type Freed = AtomicU64;
@@ -65,6 +67,7 @@ impl Shm {
             _list: list,
             readers: Vec::new(),
             last_heard: 0,
+            finished: None,
             writers: Vec::new(),
         })
     }
@@ -88,6 +91,7 @@ struct ShmWorker {
     readers: Vec<Reader<Freed, CELL>>,
     /// The place of the one that had the latest message.
     last_heard: usize,
+    finished: Option<Finished>,
     /// By connection.
     writers: Vec<Outgoing>,
 }
@@ -97,6 +101,26 @@ struct Outgoing {
     credit: Credit,
     local_rank: usize,
     _memory: Scratch,
+}
+
+/// A long message that has been read. The stores that return its lines would delay an answer, so they
+/// wait for the next message or turn.
+struct Finished {
+    message: Range<usize>,
+    /// Its ring's count, and the value that frees the message.
+    count: &'static Freed,
+    freed: u64,
+}
+
+impl Finished {
+    #[inline(always)]
+    fn free(pending: &mut Option<Self>) {
+        if let Some(it) = pending.take() {
+            // SAFETY: the writer does not reuse the message's cells until the store below.
+            unsafe { copy::return_lines(it.message.start as *mut u8, it.message.len()) };
+            it.count.store(it.freed, Release);
+        }
+    }
 }
 
 impl ShmWorker {
@@ -170,7 +194,14 @@ impl Worker for ShmWorker {
         }
         // SAFETY: the credit shows that there is room, and the record holds the message.
         unsafe {
-            let fill = |to: *mut u8| to.copy_from_nonoverlapping(message.as_ptr(), message.len());
+            // The reader polls the first line, and would take it back while the others are written.
+            let fill = |to: *mut u8| {
+                let (first, rest) = message.split_at(message.len().min(FIRST_LINE));
+                if !rest.is_empty() {
+                    (to.add(FIRST_LINE)).copy_from_nonoverlapping(rest.as_ptr(), rest.len());
+                }
+                to.copy_from_nonoverlapping(first.as_ptr(), first.len());
+            };
             ring.push((message.len() as u64) << LEN_SHIFT, size, fill);
         }
         // In an exchange the peer's message is there already, and its miss can overlap with ours.
@@ -194,6 +225,7 @@ impl Worker for ShmWorker {
                 self.readers.extend(Reader::accept(self.node.at(0), list));
             }
         }
+        Finished::free(&mut self.finished);
         let mut found = false;
         for (place, ring) in self.readers.iter_mut().enumerate() {
             // The bound keeps one busy writer from starving the others.
@@ -204,16 +236,23 @@ impl Worker for ShmWorker {
             {
                 let len = (first_word >> LEN_SHIFT) as usize;
                 // SAFETY: the writer pushed a message of this length, and does not reuse its cells
-                // until the store below.
+                // until they are counted as freed.
                 unsafe {
                     report(Event::Message(std::slice::from_raw_parts(message, len)));
-                    if len > SHORT_MESSAGE {
-                        copy::return_lines(message.cast_mut(), len);
-                    }
                     ring.advance(record_size(len));
                 }
                 freed += record_size(len) as u64;
-                ring.shared().store(freed, Release);
+                Finished::free(&mut self.finished);
+                if len > SHORT_MESSAGE {
+                    self.finished = Some(Finished {
+                        message: message as usize..message as usize + len,
+                        // SAFETY: the ring lasts for as long as this worker.
+                        count: unsafe { &*std::ptr::from_ref(ring.shared()) },
+                        freed,
+                    });
+                } else {
+                    ring.shared().store(freed, Release);
+                }
                 (found, self.last_heard) = (true, place);
             }
         }

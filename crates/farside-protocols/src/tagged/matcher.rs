@@ -11,6 +11,10 @@ use super::port::{MAX_EAGER, Port};
 use super::queues::{Envelope, Pattern, Queue};
 use super::request::{Completer, Request, Status, Unmatched};
 
+/// The most buffers that are kept for reuse, and the longest.
+const SPARES: usize = 256;
+const LONGEST_SPARE: usize = 512;
+
 /// A message that has arrived before its receive.
 pub struct Message {
     pe: usize,
@@ -36,6 +40,8 @@ pub(super) struct Matcher {
     unexpected_rts: FxHashMap<(usize, u64), u64>,
     /// By sender: the eager message whose packets are arriving.
     partial: FxHashMap<usize, Partial>,
+    /// For the data of unexpected messages.
+    spare_data: Vec<Vec<u8>>,
 }
 
 enum Partial {
@@ -54,6 +60,7 @@ impl Matcher {
             unexpected: Queue::default(),
             unexpected_rts: FxHashMap::default(),
             partial: FxHashMap::default(),
+            spare_data: Vec::new(),
         }
     }
 
@@ -90,10 +97,24 @@ impl Matcher {
 
     #[inline(always)]
     pub fn receive(&mut self, pattern: Pattern, buffer: Buffer) -> Request {
-        match self.unexpected.is_empty() {
-            true => self.post(pattern, buffer),
-            false => self.receive_unexpected_or_post(pattern, buffer),
+        if self.unexpected.is_empty() {
+            return self.post(pattern, buffer);
         }
+        // A receiver that lags behind a stream wants the oldest message, which need not be moved.
+        let is_short = |message: &&mut Message| message.header.kind == Kind::Short;
+        let Some(oldest) = self.unexpected.oldest_if(pattern).filter(is_short) else {
+            return self.receive_unexpected_or_post(pattern, buffer);
+        };
+        buffer.unpack(&oldest.data);
+        let (pe, status) = (oldest.pe, oldest.status());
+        if self.spare_data.len() < SPARES && oldest.data.capacity() <= LONGEST_SPARE {
+            self.spare_data.push(std::mem::take(&mut oldest.data));
+        }
+        self.unexpected.drop_oldest();
+        self.free_credit(pe, status.len);
+        let (request, completer) = self.outgoing.slots.start(None);
+        completer.complete(status);
+        request
     }
 
     #[inline(never)]
@@ -211,8 +232,10 @@ impl Matcher {
 
     #[inline(never)]
     fn keep_short(&mut self, pe: usize, envelope: Envelope, data: &[u8]) {
-        let (header, data) = (Header::short(envelope, data.len()), data.to_vec());
-        self.keep(Message { pe, header, data });
+        let mut copy = self.spare_data.pop().unwrap_or_default();
+        data.clone_into(&mut copy);
+        let (header, data) = (Header::short(envelope, data.len()), copy);
+        self.unexpected.push(envelope, Message { pe, header, data });
     }
 
     fn keep(&mut self, message: Message) {

@@ -121,6 +121,19 @@ impl<K: Key, T> Queue<K, T> {
         self.take_later(query)
     }
 
+    /// The oldest entry, if it matches and none is indexed.
+    #[inline(always)]
+    pub fn oldest_if(&mut self, query: K::Query) -> Option<&mut T> {
+        let (_, key, value) = self.recent.front_mut()?;
+        (self.indexed.is_empty() && key.matches(&query)).then_some(value)
+    }
+
+    /// Removes what [`Self::oldest_if`] has given.
+    #[inline(always)]
+    pub fn drop_oldest(&mut self) {
+        self.recent.pop_front();
+    }
+
     pub fn remove(&mut self, sequence: u64) -> Option<T> {
         // Removal from the middle of a long deque would take linear time.
         if self.recent.front().is_some_and(|entry| entry.0 <= sequence) {

@@ -45,11 +45,12 @@ impl Target<'_> {
             return Ok(());
         }
         let (pe, has_early) = (endpoint.pe, endpoint.link.has_early());
+        if records.len() > SHORT_FRAME {
+            prefetch_start(records);
+        }
         // Most frames that are waited for hold one message, which need not pass the general decoder.
         let applied = match Record::lone_message(records) {
-            Some((envelope, data)) if records.len() <= SHORT_FRAME => {
-                self.deliver(pe, envelope, data)
-            }
+            Some((envelope, data)) => self.deliver(pe, envelope, data),
             _ if records.len() > SHORT_FRAME => self.apply_many(source, records),
             _ => self.apply_few(source, records),
         };
@@ -81,9 +82,6 @@ impl Target<'_> {
 
     #[inline(never)]
     fn apply_many(&mut self, source: usize, records: &[u8]) -> Option<()> {
-        // Another core has just written them, so their misses had better overlap.
-        (records.chunks(CACHE_LINE).take(PREFETCHED_LINES))
-            .for_each(|line| copy::prefetch(line.as_ptr()));
         match self.starts_in_large_region(records) {
             true => self.apply_all::<true>(source, records),
             false => self.apply_few(source, records),
@@ -272,6 +270,13 @@ impl Target<'_> {
             _ => (self.regions.get(at.region)?).blocks_at(at.offset, &strides, blocks.stride),
         }
     }
+}
+
+/// Another core has just written them, so their misses had better overlap.
+#[inline(never)]
+fn prefetch_start(records: &[u8]) {
+    let lines = records.chunks(CACHE_LINE).take(PREFETCHED_LINES);
+    lines.for_each(|line| copy::prefetch(line.as_ptr()));
 }
 
 #[cfg(test)]
