@@ -15,7 +15,7 @@ use farside_os::{Error, Result, sanitizer};
 use crate::NodeMemory;
 
 /// Below this, an offer's cache misses and second system call cost more than it saves.
-const SMALLEST_SHARED: usize = 128 << 10;
+const SMALLEST_SHARED: usize = 32 << 10;
 /// The most bytes in one step. The target makes no other progress while it copies its half.
 pub const PIECE: usize = 4 << 20;
 

@@ -243,6 +243,15 @@ impl Recipients {
         }
     }
 
+    /// The ranks whose operands make up what `rank` gets, in a team of `size`.
+    #[inline(always)]
+    pub(crate) fn operands(&self, rank: usize, size: usize) -> Range<usize> {
+        match *self {
+            Self::Prefixes(kind) => 0..rank + usize::from(kind == Scan::Inclusive),
+            _ => 0..size,
+        }
+    }
+
     #[inline(always)]
     fn signature(&self, count: usize, code: usize) -> Signature {
         match *self {

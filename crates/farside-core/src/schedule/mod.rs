@@ -20,7 +20,9 @@ mod scan;
 mod steps;
 mod tree;
 
-pub use collective::{Block, Blocks, Collective, Contribution, Exchange, Pattern, Recipients, Scan};
+pub use collective::{
+    Block, Blocks, Collective, Contribution, Exchange, Pattern, Recipients, Scan,
+};
 pub use parties::Member;
 use parties::Parties;
 pub(crate) use steps::pieces;

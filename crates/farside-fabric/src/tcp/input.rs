@@ -132,7 +132,9 @@ impl Input {
 #[inline]
 fn append(buffer: &mut Vec<u8>, most: usize, receiver: &mut impl Receiver) -> io::Result<usize> {
     buffer.reserve_exact(most);
-    let len = receiver.read(&mut buffer.spare_capacity_mut()[..most])?.len();
+    let len = receiver
+        .read(&mut buffer.spare_capacity_mut()[..most])?
+        .len();
     // SAFETY: so many more bytes have been filled.
     unsafe { buffer.set_len(buffer.len() + len) };
     Ok(len)

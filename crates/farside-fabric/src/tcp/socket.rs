@@ -12,9 +12,7 @@ use rustix::net::{self, AddressFamily, RecvFlags, SocketFlags, SocketType, socko
 
 use super::input::{Input, Receiver};
 use super::output::{Output, Shared};
-use super::packet::{
-    DATA, HELLO, Header, MESSAGE, Payload, READ, WRITE, WRITTEN, malformed,
-};
+use super::packet::{DATA, HELLO, Header, MESSAGE, Payload, READ, WRITE, WRITTEN, malformed};
 use crate::common::{LARGEST_TRANSFER, Secret};
 
 const FLAGS: SocketFlags = SocketFlags::NONBLOCK.union(SocketFlags::CLOEXEC);

@@ -155,11 +155,7 @@ fn dest_of(call: &mut Call, to: BufferArgs) -> Result<Span> {
 
 /// The reduction is valid for as long as `call` lives.
 #[inline(never)]
-fn user_reduction(
-    call: &mut Call,
-    op: Handle,
-    datatype: Handle,
-) -> Result<Reduction<'static>> {
+fn user_reduction(call: &mut Call, op: Handle, datatype: Handle) -> Result<Reduction<'static>> {
     let operation = Operation::new(op, datatype)?;
     let (size, commutes) = (operation.element_size(), operation.commutes());
     let held = (UserOp::hold(op)?, Datatype::hold(datatype)?);
@@ -198,7 +194,10 @@ fn scatter_result(
     datatype: Handle,
     op: Handle,
 ) -> Result {
-    let (rank, mut offsets) = (call.comm.team().rank(), Vec::with_capacity(counts.len() + 1));
+    let (rank, mut offsets) = (
+        call.comm.team().rank(),
+        Vec::with_capacity(counts.len() + 1),
+    );
     offsets.push(0usize);
     for (index, count) in counts.enumerate() {
         offsets.push(offsets[index].saturating_add(count.non_negative(ERR_COUNT, "a count")?));

@@ -183,6 +183,13 @@ impl Domain {
         }
     }
 
+    /// Cross-memory attach and the local rank of `pe`, if `len` of its bytes had better be read so.
+    pub fn cross_memory_to(&self, pe: usize, len: usize) -> Option<(&CrossMemory, usize)> {
+        let rank = self.job.local_rank(pe)?;
+        (len >= self.smallest_cma && self.cross_memory.reaches(rank))
+            .then_some((&*self.cross_memory, rank))
+    }
+
     /// Lets peers access the symmetric region `id`, which has grown to `memory`.
     pub fn register_symmetric(&self, id: u32, memory: Range<usize>) {
         let mut state = self.engine(0).lock();

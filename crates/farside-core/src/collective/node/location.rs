@@ -1,4 +1,4 @@
-//! Where local peers find bytes that they have mapped.
+//! Where local peers find a member's bytes.
 
 use bytemuck::{Pod, Zeroable};
 use farside_os::Result;
@@ -8,8 +8,10 @@ use crate::runtime::Runtime;
 use crate::schedule::Span;
 
 const IN_GLOBALS: u64 = 1 << 63;
+const PRIVATE: u64 = 1 << 62;
 
-/// An offset in the node's segment, or with [`IN_GLOBALS`] in its owner's globals.
+/// An offset in the node's segment, or with [`IN_GLOBALS`] in its owner's globals. With [`PRIVATE`]
+/// it is an address of its owner's.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(transparent)]
 pub(super) struct Location(pub u64);
@@ -31,7 +33,23 @@ impl Location {
         Self(offset as u64)
     }
 
-    /// Its address here, if it is from the member `rank`.
+    #[inline]
+    pub fn private(span: Span) -> Self {
+        Self(span.start as u64 | PRIVATE)
+    }
+
+    #[inline]
+    pub fn is_private(self) -> bool {
+        self.0 & PRIVATE != 0
+    }
+
+    #[inline]
+    pub fn private_span(self, len: usize) -> Span {
+        let start = (self.0 & !PRIVATE) as usize;
+        Span { start, len }
+    }
+
+    /// Its address here, if it is from the member `rank` and not private.
     #[inline]
     pub fn address(self, call: &Call<'_>, rank: usize) -> Result<*mut u8> {
         if self.0 & IN_GLOBALS == 0 {

@@ -6,6 +6,8 @@
 #![allow(unsafe_code)]
 
 mod blocks;
+mod directory;
+mod gathered;
 mod location;
 mod reduce;
 
@@ -15,7 +17,7 @@ use farside_os::Result;
 
 use super::call::Call;
 use crate::schedule::{Block, Collective, Span};
-use blocks::EVERYONE;
+use directory::EVERYONE;
 
 /// Completes `collective`, or else says that it needs its schedule. All members decide alike, and
 /// have compared their calls by then.

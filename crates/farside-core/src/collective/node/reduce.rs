@@ -14,6 +14,7 @@ use bytemuck::{Pod, Zeroable};
 use farside_memory::Scratch;
 use farside_os::{Result, copy};
 
+use super::gathered;
 use super::location::Location;
 use crate::collective::call::Call;
 use crate::reduction::Reduction;
@@ -72,6 +73,10 @@ pub(super) unsafe fn reduce(
         // SAFETY: the caller vouches for both buffers.
         return unsafe { reduce_alone(call, (dest, first), source, reduction, to) };
     }
+    if gathered::is_cheaper(call.team.size(), source.len, reduction, to) {
+        // SAFETY: the caller vouches for both buffers.
+        return unsafe { gathered::reduce(call, dest, source, reduction, to) };
+    }
     let whole = Buffers {
         source,
         wanted: first..first + dest.len,
@@ -114,10 +119,7 @@ unsafe fn reduce_alone(
     if dest.len == 0 {
         return Ok(());
     }
-    let ranks = match *to {
-        Recipients::Prefixes(kind) => 0..call.team.rank() + usize::from(kind == Scan::Inclusive),
-        _ => 0..round.members(),
-    };
+    let ranks = to.operands(call.team.rank(), round.members());
     // SAFETY: the caller vouches for `dest`. The operands stay until this member's next round.
     unsafe {
         let mut operands = ranks.map(|rank| {
