@@ -101,9 +101,13 @@ pub unsafe fn start_with(
 
     let owner = runtime.background.next_owner();
     let terms = runtime.terms(collective.signature(team.size()), Some(owner));
-    let agreement = |to: &mut Schedule| schedule::build(to, team.member(), &Collective::Barrier);
+    let is_own_agreement = schedule::is_like_barrier(team.member(), collective);
+    let agreement = |to: &mut Schedule| match is_own_agreement {
+        true => schedule::build(to, team.member(), collective),
+        false => schedule::build(to, team.member(), &Collective::Barrier),
+    };
     let data = |to: &mut Schedule| {
-        if !matches!(collective, Collective::Barrier) {
+        if !is_own_agreement {
             schedule::build(to, team.member(), collective);
         }
     };

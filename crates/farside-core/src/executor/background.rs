@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 
 use super::lane::Pause;
 use super::run::{Run, Runs};
-use crate::p2p::PointToPoint;
+use crate::p2p::{Owners, PointToPoint};
 use crate::reduction::Reduction;
 
 #[derive(Default)]
@@ -24,7 +24,7 @@ pub(crate) struct Background {
 }
 
 pub(crate) struct Operation {
-    pub run: Run,
+    pub run: Box<Run>,
     pub reduction: Option<Reduction<'static>>,
     pub on_completion: Box<dyn FnOnce(Result<()>) + Send>,
     /// It has every wait poll, and a thread serve local peers.
@@ -55,17 +55,17 @@ impl Background {
     pub unsafe fn start(&self, parts: Parts<'_>, owner: u64, operation: Operation) {
         lock(&self.operations).insert(owner, None);
         if self.advance(parts, owner, operation) {
-            parts.p2p.return_changed_owners(&mut vec![owner]);
+            parts.p2p.return_changed_owners(&[owner]);
         }
     }
 
     /// One turn of progress. Says whether anything moved.
     pub fn progress(&self, parts: Parts<'_>) -> bool {
-        let (mut owners, mut moved) = (Vec::new(), false);
+        let (mut owners, mut moved) = (Owners::new(), false);
         parts.p2p.take_changed_owners(&mut owners);
         owners.sort_unstable();
         owners.dedup();
-        owners.retain(|&owner| {
+        owners.retain(|&mut owner| {
             let taken = lock(&self.operations).get_mut(&owner).map(Option::take);
             match taken {
                 Some(Some(operation)) => {
@@ -78,7 +78,7 @@ impl Background {
             }
         });
         if !owners.is_empty() {
-            parts.p2p.return_changed_owners(&mut owners);
+            parts.p2p.return_changed_owners(&owners);
         }
         moved
     }

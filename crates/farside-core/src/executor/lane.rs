@@ -68,29 +68,13 @@ impl Lane {
             // SAFETY: the caller keeps the buffers, and `load` has made room for the temporary ones.
             unsafe {
                 match step {
-                    Step::Send { to, data } => {
-                        let data = self.resolve(data);
-                        self.channel.send(members.pe(to), data)
-                    }
-                    Step::Receive { from, data } => {
-                        let data = self.resolve(data);
-                        self.channel.receive(members.pe(from), from, data)
-                    }
-                    Step::ReceiveBySlot { from, data, slot } => {
-                        let (data, slot) = (self.resolve(data), self.address(slot));
-                        let len = slot.cast::<usize>().read_unaligned();
-                        if Schedule::fits_slot(len) {
-                            let block = Schedule::in_slot(slot as usize, len).as_slice();
-                            (self.channel).receive_forwarded(members.pe(from), from, data, block)
-                        } else {
-                            self.channel.receive(members.pe(from), from, data)
-                        }
-                    }
-                    Step::Wait { transfers } => {
-                        if self.channel.poll()? < transfers {
-                            return Ok(Pause::AwaitsTransfers);
-                        }
-                    }
+                    Step::Send { .. }
+                    | Step::Receive { .. }
+                    | Step::ReceiveBySlot { .. }
+                    | Step::Wait { .. } => match self.advance_transfers(members)? {
+                        true => continue,
+                        false => return Ok(Pause::AwaitsTransfers),
+                    },
                     Step::Copy { to, from, strides } => {
                         self.flush_before(strides.bytes())?;
                         strides.copy(self.address(to), self.address(from));
@@ -112,6 +96,45 @@ impl Lane {
             self.next += 1;
         }
         Ok(Pause::Done)
+    }
+
+    /// Takes the next steps that concern transfers, and says whether it has passed all their waits.
+    ///
+    /// # Safety
+    /// As for [`Self::advance`].
+    unsafe fn advance_transfers(&mut self, members: &Members) -> Result<bool> {
+        let (mut channel, temporary) = (self.channel.lock(), self.temporary.as_ptr() as usize);
+        let address = |address| Schedule::resolve(address, temporary);
+        let resolve = |span: Span| Span {
+            start: address(span.start),
+            ..span
+        };
+        while let Some(&step) = self.schedule.steps.get(self.next) {
+            // SAFETY: the caller keeps the buffers, and `load` has made room for the temporary ones.
+            unsafe {
+                match step {
+                    Step::Send { to, data } => channel.send(members.pe(to), resolve(data)),
+                    Step::Receive { from, data } => {
+                        channel.receive(members.pe(from), from, resolve(data))
+                    }
+                    Step::ReceiveBySlot { from, data, slot } => {
+                        let (pe, data, slot) = (members.pe(from), resolve(data), address(slot));
+                        let len = (slot as *const usize).read_unaligned();
+                        if Schedule::fits_slot(len) {
+                            let block = Schedule::in_slot(slot, len).as_slice();
+                            channel.receive_forwarded(pe, from, data, block)
+                        } else {
+                            channel.receive(pe, from, data)
+                        }
+                    }
+                    Step::Wait { transfers } if channel.poll()? < transfers => return Ok(false),
+                    Step::Wait { .. } => {}
+                    _ => break,
+                }
+            }
+            self.next += 1;
+        }
+        Ok(true)
     }
 
     pub fn is_done(&self) -> bool {

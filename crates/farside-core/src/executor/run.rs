@@ -31,19 +31,23 @@ pub(crate) struct Run {
 
 /// Runs that are done, kept so that steady calls allocate nothing.
 #[derive(Default)]
-pub(crate) struct Runs(Mutex<Vec<Run>>);
+#[allow(clippy::vec_box, reason = "a run is long, and changes hands often")]
+pub(crate) struct Runs(Mutex<Vec<Box<Run>>>);
 
 impl Runs {
-    pub fn take(&self, p2p: &PointToPoint) -> Run {
-        lock(&self.0).pop().unwrap_or_else(|| Run {
-            lanes: [(); 2].map(|()| Lane::new(p2p.open_channel())),
-            members: Members::all(0),
-            own_wrong_length: None,
+    pub fn take(&self, p2p: &PointToPoint) -> Box<Run> {
+        let spare = lock(&self.0).pop();
+        spare.unwrap_or_else(|| {
+            Box::new(Run {
+                lanes: [(); 2].map(|()| Lane::new(p2p.open_channel())),
+                members: Members::all(0),
+                own_wrong_length: None,
+            })
         })
     }
 
     /// Returns the outcome of a `run` that is done.
-    pub fn give_back(&self, mut run: Run) -> Result<()> {
+    pub fn give_back(&self, mut run: Box<Run>) -> Result<()> {
         let data = &mut run.lanes[1];
         let received = (!data.schedule.steps.is_empty()).then(|| data.channel.wrong_length());
         let wrong_length = received.flatten().or(run.own_wrong_length);

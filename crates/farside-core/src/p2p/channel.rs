@@ -6,7 +6,7 @@ use std::sync::Arc;
 use farside_os::Result;
 use farside_transport::{Domain, Initiator};
 
-use super::mailbox::Mailbox;
+use super::mailbox::{Locked, Mailbox};
 use super::transfers::{Receive, Terms, WrongLength};
 use super::wire::HANDLER;
 use crate::schedule::Span;
@@ -20,6 +20,13 @@ pub(crate) struct Channel {
     tag: u64,
     /// The handler has work to do.
     has_queued: bool,
+}
+
+pub(crate) struct LockedChannel<'a> {
+    state: Locked<'a>,
+    number: u32,
+    tag: u64,
+    has_queued: &'a mut bool,
 }
 
 impl Channel {
@@ -42,36 +49,14 @@ impl Channel {
         (transfers.wrong_length, transfers.has_changed) = (None, false);
     }
 
-    /// Queues a send to another PE, which starts at the next [`Self::flush`].
-    ///
-    /// # Safety
-    /// `data` stays readable until the send is complete or the channel drops.
-    pub unsafe fn send(&mut self, pe: usize, data: Span) {
-        let state = &mut *self.mailbox.lock();
-        let transfer = state.channels.start(self.number);
-        state.outgoing.add(pe, self.tag, transfer, data, true);
-        self.has_queued = true;
-    }
-
-    /// Starts a receive from another PE, which is the member `rank`.
-    ///
-    /// # Safety
-    /// `dest` stays writable until the receive is complete or the channel drops.
-    pub unsafe fn receive(&mut self, pe: usize, rank: usize, dest: Span) {
-        let state = &mut *self.mailbox.lock();
-        let receive = Receive::new(state.channels.start(self.number), pe, rank, dest);
-        (state.incoming).add_receive(self.tag, receive, &mut state.channels);
-        self.has_queued |= !state.channels.offered.is_empty();
-    }
-
-    /// As [`Self::receive`], for a `block` that has come by way of other members.
-    ///
-    /// # Safety
-    /// `dest` is writable.
-    pub unsafe fn receive_forwarded(&mut self, pe: usize, rank: usize, dest: Span, block: &[u8]) {
-        let channels = &mut self.mailbox.lock().channels;
-        let receive = Receive::new(channels.start(self.number), pe, rank, dest);
-        channels.finish(receive, block);
+    /// For a few steps in a row. Nothing may call the transport meanwhile.
+    pub fn lock(&mut self) -> LockedChannel<'_> {
+        LockedChannel {
+            state: self.mailbox.lock(),
+            number: self.number,
+            tag: self.tag,
+            has_queued: &mut self.has_queued,
+        }
     }
 
     /// Starts what is queued as far as there is room, and says whether anything was.
@@ -83,14 +68,6 @@ impl Channel {
         Ok(had_queued)
     }
 
-    /// How many transfers are complete, from the first on.
-    pub fn poll(&mut self) -> Result<usize> {
-        let mut state = self.mailbox.lock();
-        let transfers = state.channels.get(self.number);
-        transfers.has_changed = false;
-        transfers.failure.take().map_or(Ok(transfers.complete), Err)
-    }
-
     /// Whether a poll may find something new.
     pub fn has_changed(&self) -> bool {
         self.mailbox.lock().channels.get(self.number).has_changed
@@ -99,6 +76,47 @@ impl Channel {
     /// The first receive of the series that has had the wrong length.
     pub fn wrong_length(&self) -> Option<WrongLength> {
         self.mailbox.lock().channels.get(self.number).wrong_length
+    }
+}
+
+impl LockedChannel<'_> {
+    /// Queues a send to another PE, which starts at the next [`Channel::flush`].
+    ///
+    /// # Safety
+    /// `data` stays readable until the send is complete or the channel drops.
+    pub unsafe fn send(&mut self, pe: usize, data: Span) {
+        let state = &mut *self.state;
+        let transfer = state.channels.start(self.number);
+        state.outgoing.add(pe, self.tag, transfer, data, true);
+        *self.has_queued = true;
+    }
+
+    /// Starts a receive from another PE, which is the member `rank`.
+    ///
+    /// # Safety
+    /// `dest` stays writable until the receive is complete or the channel drops.
+    pub unsafe fn receive(&mut self, pe: usize, rank: usize, dest: Span) {
+        let state = &mut *self.state;
+        let receive = Receive::new(state.channels.start(self.number), pe, rank, dest);
+        (state.incoming).add_receive(self.tag, receive, &mut state.channels);
+        *self.has_queued |= !state.channels.offered.is_empty();
+    }
+
+    /// As [`Self::receive`], for a `block` that has come by way of other members.
+    ///
+    /// # Safety
+    /// `dest` is writable.
+    pub unsafe fn receive_forwarded(&mut self, pe: usize, rank: usize, dest: Span, block: &[u8]) {
+        let channels = &mut self.state.channels;
+        let receive = Receive::new(channels.start(self.number), pe, rank, dest);
+        channels.finish(receive, block);
+    }
+
+    /// How many transfers are complete, from the first on.
+    pub fn poll(&mut self) -> Result<usize> {
+        let transfers = self.state.channels.get(self.number);
+        transfers.has_changed = false;
+        transfers.failure.take().map_or(Ok(transfers.complete), Err)
     }
 }
 

@@ -23,6 +23,9 @@ pub use transfers::WrongLength;
 pub use wire::HANDLER;
 use wire::{LAST_PART, PART, PROBE, envelope};
 
+/// Owners of channels, of which a turn of progress seldom finds many changed.
+pub(crate) type Owners = smallvec::SmallVec<[u64; 8]>;
+
 /// One PE's sending and receiving ends.
 pub struct PointToPoint {
     domain: Arc<Domain>,
@@ -121,12 +124,12 @@ impl PointToPoint {
     }
 
     /// Adds the owner of each channel that has changed since its last poll to `owners`.
-    pub(crate) fn take_changed_owners(&self, owners: &mut Vec<u64>) {
-        owners.append(&mut self.mailbox.lock().channels.changed_owners);
+    pub(crate) fn take_changed_owners(&self, owners: &mut Owners) {
+        owners.extend(self.mailbox.lock().channels.changed_owners.drain(..));
     }
 
     /// Has the next [`Self::take_changed_owners`] give these too.
-    pub(crate) fn return_changed_owners(&self, owners: &mut Vec<u64>) {
-        self.mailbox.lock().channels.changed_owners.append(owners);
+    pub(crate) fn return_changed_owners(&self, owners: &[u64]) {
+        self.mailbox.lock().channels.changed_owners.extend(owners);
     }
 }

@@ -76,6 +76,20 @@ pub fn build(schedule: &mut Schedule, member: Member<'_>, collective: &Collectiv
     schedule.wait();
 }
 
+/// Whether `collective` has the same transfers as a barrier, but for their lengths.
+pub fn is_like_barrier(member: Member<'_>, collective: &Collective<'_>) -> bool {
+    match *collective {
+        Collective::Barrier => true,
+        Collective::Reduce {
+            source,
+            ref reduction,
+            to: Recipients::All,
+            ..
+        } => reduce::is_like_barrier(member, source, reduction),
+        _ => false,
+    }
+}
+
 /// Adds the steps of `member`, which leads its node group, in an all-reduce of one `value` among the
 /// leaders.
 pub fn build_for_leaders(schedule: &mut Schedule, member: Member<'_>, value: Span) {

@@ -240,6 +240,20 @@ fn halve(
     }
 }
 
+fn is_long(parties: usize, vector: Span) -> bool {
+    vector.len
+        >= if parties > 2 {
+            LONG_VECTOR
+        } else {
+            LONG_FOR_TWO
+        }
+}
+
+/// Whether an all-reduce of `source` has a barrier's transfers.
+pub(super) fn is_like_barrier(member: Member<'_>, source: Span, reduction: &Reduction<'_>) -> bool {
+    !is_long(member.placement.size(), source) && member.may_group(reduction)
+}
+
 fn to_all(
     schedule: &mut Schedule,
     member: Member<'_>,
@@ -248,13 +262,7 @@ fn to_all(
     reduction: &Reduction<'_>,
 ) {
     let parties = Parties::for_operands(member, reduction);
-    if source.len
-        >= if parties.n > 2 {
-            LONG_VECTOR
-        } else {
-            LONG_FOR_TWO
-        }
-    {
+    if is_long(parties.n, source) {
         return by_halving(
             schedule,
             Butterfly::new(parties, 0),

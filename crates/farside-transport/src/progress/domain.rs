@@ -78,6 +78,7 @@ pub struct Domain {
     handles: Mutex<[Option<JoinHandle<()>>; 2]>,
     observer: OnceLock<Box<dyn WaitObserver>>,
     has_failed_test: AtomicBool,
+    serves_local_peers: AtomicBool,
 }
 
 /// While this lives, operations may go to or come from a local peer by message, so waits poll.
@@ -132,6 +133,7 @@ impl Domain {
             handles: Mutex::default(),
             observer: OnceLock::new(),
             has_failed_test: AtomicBool::new(false),
+            serves_local_peers: AtomicBool::new(false),
         }))
     }
 
@@ -215,7 +217,10 @@ impl Domain {
 
     /// As [`Self::serve_local_peers`], and has waits poll too, which answers sooner.
     pub fn local_service(self: &Arc<Self>) -> Result<LocalService> {
-        self.serve_local_peers()?;
+        if !self.serves_local_peers.load(Relaxed) {
+            self.serve_local_peers()?;
+            self.serves_local_peers.store(true, Relaxed);
+        }
         self.reasons_to_poll.fetch_add(1, Relaxed);
         Ok(LocalService(Arc::clone(self)))
     }
