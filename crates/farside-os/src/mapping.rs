@@ -30,9 +30,14 @@ pub struct Mapping {
 impl Mapping {
     /// Inaccessible addresses that start at a multiple of `align`.
     pub fn reserve(len: usize, align: usize) -> io::Result<Self> {
+        Self::reserve_aligning(len, 0, align)
+    }
+
+    /// As [`Self::reserve`], where the multiple is at `offset`.
+    pub fn reserve_aligning(len: usize, offset: usize, align: usize) -> io::Result<Self> {
         let padded = Self::anonymous(len.saturating_add(align), ProtFlags::empty())?;
         let padded = std::mem::ManuallyDrop::new(padded).addresses();
-        let start = padded.start.next_multiple_of(align);
+        let start = (padded.start + offset).next_multiple_of(align) - offset;
         for excess in [padded.start..start, start + len..padded.end] {
             let (start, len) = (excess.start, excess.len());
             drop(Self { start, len });

@@ -71,13 +71,19 @@ impl Layout {
         }
     }
 
-    /// Every heap starts at a multiple of this.
+    /// Each PE has its own heap at a multiple of this.
     pub fn alignment(&self) -> usize {
         (1 << self.heap.trailing_zeros()).min(LARGEST_ALIGNMENT)
     }
 
+    /// There is a gap between heaps. AMD's first cache confuses addresses that differ by a multiple of
+    /// 256 MiB, which would make a put between the same object on two PEs up to six times slower.
+    pub(super) fn heap_offset(&self, rank: usize) -> usize {
+        rank * (self.heap + HUGE_PAGE)
+    }
+
     pub(super) fn control_offset(&self) -> usize {
-        self.pes * self.heap
+        self.heap_offset(self.pes - 1) + self.heap
     }
 
     pub(super) fn scratch_offsets(&self) -> Range<usize> {

@@ -71,14 +71,16 @@ impl NodeMemory {
         let file = file.map_err(Error::system(inspecting))?;
         let sparse = sparse.map_err(Error::system(inspecting))?;
         let action = "map the node's shared memory (is `ulimit -v` too low?)";
-        let mapping = map_segment(file.as_fd(), layout).map_err(Error::system(action))?;
+        let local_rank = job.local_rank(job.pe).unwrap_or(0);
+        let mapping =
+            map_segment(file.as_fd(), layout, local_rank).map_err(Error::system(action))?;
         Ok(Self {
             chunks: Mutex::default(),
             sparse,
             opened: AtomicUsize::new(0),
             job: Arc::clone(job),
             layout,
-            local_rank: job.local_rank(job.pe).unwrap_or(0),
+            local_rank,
             file,
             controls: mapping.start + layout.control_offset(),
             mapping,
@@ -123,7 +125,7 @@ impl NodeMemory {
 
     /// The address of the heap of the local peer `rank`.
     pub fn heap_of(&self, rank: usize) -> usize {
-        self.mapping.start + rank * self.layout.heap
+        self.mapping.start + self.layout.heap_offset(rank)
     }
 
     /// The address of this PE's heap.
@@ -200,9 +202,10 @@ impl NodeMemory {
     }
 }
 
-/// Maps the whole segment, with the heaps inaccessible at first.
-fn map_segment(file: BorrowedFd<'_>, layout: Layout) -> std::io::Result<Mapping> {
-    let mapping = Mapping::reserve(layout.len(), layout.alignment())?;
+/// Maps the whole segment for the local peer `rank`, with the heaps inaccessible at first.
+fn map_segment(file: BorrowedFd<'_>, layout: Layout, rank: usize) -> std::io::Result<Mapping> {
+    let own_heap = layout.heap_offset(rank);
+    let mapping = Mapping::reserve_aligning(layout.len(), own_heap, layout.alignment())?;
     let whole = mapping.addresses();
     // SAFETY: the reservation is new, so nothing uses it.
     unsafe { mapping::map_over(whole.clone(), ProtFlags::empty(), MapFlags::SHARED, file, 0) }?;
