@@ -14,6 +14,9 @@ use crate::am::{
 };
 use crate::initiator::Initiator;
 
+/// A long fetching accumulate leaves in so many parts at least, so that replies travel meanwhile.
+const FETCH_PARTS: usize = 4;
+
 /// How long an operation may use the caller's buffer.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Until {
@@ -225,12 +228,17 @@ pub unsafe fn accumulate(
     (operand, result): (*const u8, *mut u8),
 ) -> Result<()> {
     let mut outcome = Ok(());
+    let part = (blocks.bytes() / FETCH_PARTS).max(4 * MAX_DATA);
     accumulate.each_piece(blocks, MAX_DATA, |offset, packed, piece| {
         let (to, fetches) = (at.advanced(offset).into(), !result.is_null());
         let record = Record::Accumulate(to, Blocks::of(piece), accumulate.code(), fetches);
         let len = accumulate.operand_len(piece.bytes());
         let old = result.wrapping_add(if fetches { packed } else { 0 });
-        let post = Post::new(at.pe, record, len, SendWhen::AtFlush)
+        let when = match fetches && packed % part + piece.bytes() >= part {
+            true => SendWhen::Now,
+            false => SendWhen::AtFlush,
+        };
+        let post = Post::new(at.pe, record, len, when)
             .replying_to(old, Strides::contiguous(piece.bytes()));
         if outcome.is_ok() {
             // SAFETY: the copy fills the data, and the caller keeps both buffers.

@@ -17,9 +17,10 @@ use crate::worker::{Connection, Limits, Worker, unreachable};
 pub const LOCAL: usize = 0;
 pub const NETWORK: usize = 1;
 
-/// The most reply bytes that one peer may owe us. A target never waits, so it is the origin that
-/// keeps the target's queue of replies short.
+/// The most reply bytes that one peer may owe us, or so many full frames if that is more. A target
+/// never waits, so it is the origin that keeps the target's queue of replies short.
 const REPLY_BUDGET: usize = 256 << 10;
+const REPLY_FRAMES: usize = 8;
 /// What a reply takes in a frame besides its data.
 const REPLY_OVERHEAD: usize = 16;
 /// Later links free their buffers when idle, so that idle memory does not grow with the job.
@@ -129,7 +130,8 @@ impl Endpoint {
 
     #[inline(always)]
     pub fn has_room(&self) -> bool {
-        self.link.has_room() && self.awaited_bytes < REPLY_BUDGET
+        let owed = self.awaited_bytes;
+        self.link.has_room() && (owed < REPLY_BUDGET || owed < REPLY_FRAMES * self.link.batch())
     }
 
     #[inline]

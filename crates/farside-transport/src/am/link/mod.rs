@@ -109,6 +109,11 @@ impl Link {
         self.limits.is_costly
     }
 
+    /// The length of a full frame.
+    pub fn batch(&self) -> usize {
+        self.limits.batch
+    }
+
     /// Adds a write to the open frame, if that holds one already and has room.
     ///
     /// # Safety
