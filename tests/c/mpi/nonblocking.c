@@ -251,7 +251,10 @@ static void make_mistake(const char *name)
     MPI_Request request;
     if (strcmp(name, "blocking") == 0)
         MPI_Bcast(data, sizeof data, MPI_CHAR, me, MPI_COMM_WORLD);
-    MPI_Ibcast(data, sizeof data, MPI_CHAR, me, MPI_COMM_WORLD, &request);
+    if (strcmp(name, "unlike") == 0 && me > 0)
+        MPI_Iallreduce(MPI_IN_PLACE, data, 8, MPI_SIGNED_CHAR, MPI_SUM, MPI_COMM_WORLD, &request);
+    else
+        MPI_Ibcast(data, sizeof data, MPI_CHAR, me, MPI_COMM_WORLD, &request);
     MPI_Wait(&request, MPI_STATUS_IGNORE);
 }
 

@@ -85,7 +85,9 @@ static void offsets_past_4_gib(void)
     long *low = shmem_calloc(2, sizeof *low), *high = low, mine = me + 1, back[2];
     while (high && (char *)high - (char *)low < (ptrdiff_t)FOUR_GIB)
         high = shmem_align(256 << 20, 4096);
-    CHECK(low && high);
+    CHECK(low && high && (uintptr_t)high % (256 << 20) == 0);
+    /* Some processors' caches confuse addresses that differ by a multiple of that. */
+    CHECK(right == me || !shmem_ptr(high, right) || (uintptr_t)shmem_ptr(high, right) % (256 << 20) != 0);
     high[0] = high[1] = 0;
     shmem_barrier_all();
     shmem_put(high, &mine, 1, right);

@@ -59,6 +59,17 @@ fn collectives_work_on_every_kind_of_communicator() {
 }
 
 #[test]
+fn long_private_blocks_arrive_whether_or_not_the_kernel_reads_them() {
+    let mpicc = mpi_prefix().join("bin/mpicc");
+    let program = farside_tests::compile_by(&mpicc, "mpi/long_blocks.c", &["-rdynamic"]);
+    for pes in 2..=4 {
+        for mode in ["allowed", "forbidden", "unreliable"] {
+            passes(&Job::new(&program).arg(mode).pes(pes));
+        }
+    }
+}
+
+#[test]
 fn many_ranks_exchange_blocks_of_varying_length() {
     passes(&Job::new(program("varying")).pes(35).nodes(3));
 }
@@ -83,6 +94,19 @@ fn ranks_that_disagree_on_a_root_end_the_job() {
         let outcome = job.env("FARSIDE_CHECK", "off").run();
         let report =
             "PE 0 broadcasts 1000 bytes from root 0, but PE 1 broadcasts 1000 bytes from root 1";
+        assert!(
+            outcome.status != 0 && outcome.stderr.contains(report),
+            "{outcome}"
+        );
+    }
+}
+
+#[test]
+fn a_short_nonblocking_sum_beside_a_broadcast_ends_the_job() {
+    for nodes in [1, 2] {
+        let job = Job::new(program("nonblocking")).arg("unlike").pes(3);
+        let outcome = job.nodes(nodes).env("FARSIDE_CHECK", "off").run();
+        let report = "PEs disagree in a collective call";
         assert!(
             outcome.status != 0 && outcome.stderr.contains(report),
             "{outcome}"

@@ -166,3 +166,78 @@ fn send(fd: BorrowedFd<'_>, parts: [&[u8]; 3], flags: SendFlags) -> io::Result<u
         sent => Ok(sent?),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::io::Read;
+    use std::net::{Ipv4Addr, TcpListener, TcpStream};
+    use std::os::fd::AsFd;
+
+    use farside_os::sys::SignalsBlocked;
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::tcp::packet::WRITE;
+
+    /// Its sender takes little at a time.
+    fn connection() -> (TcpStream, TcpStream) {
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).unwrap();
+        let sender = TcpStream::connect(listener.local_addr().unwrap()).unwrap();
+        let receiver = listener.accept().unwrap().0;
+        rustix::net::sockopt::set_socket_send_buffer_size(&sender, 100 << 10).unwrap();
+        for end in [&sender, &receiver] {
+            end.set_nonblocking(true).unwrap();
+            end.set_nodelay(true).unwrap();
+        }
+        (sender, receiver)
+    }
+
+    fn push(output: &mut Output, to: &TcpStream, shared: &Shared, data: &[u8]) -> io::Result<()> {
+        let payload = Payload::local(data.as_ptr().cast_mut(), data.len());
+        let header = Header::new(WRITE, data.len());
+        output.push((to.as_fd(), shared), header, &[], payload)
+    }
+
+    #[test]
+    fn a_long_payload_for_a_closed_connection_is_an_error_and_raises_no_signal() {
+        let ((sender, receiver), data) = (connection(), vec![7; 1 << 20]);
+        let (shared, mut output, _blocked) =
+            (Shared::new(), Output::default(), SignalsBlocked::new());
+        push(&mut output, &sender, &shared, &data).unwrap();
+        drop(receiver);
+        let mut flush = || {
+            output
+                .flush(sender.as_fd(), &shared)
+                .map_err(|it| it.kind())
+        };
+        while flush() != Err(io::ErrorKind::BrokenPipe) {}
+        let status = std::fs::read_to_string("/proc/thread-self/status").unwrap();
+        assert!(status.contains("SigPnd:\t0000000000000000"), "{status}");
+    }
+
+    proptest! {
+        #![proptest_config(farside_os::repeatable!(12))]
+
+        #[test]
+        fn sockets_that_share_the_pipe_each_get_their_own_bytes(
+            packets in prop::collection::vec((0..2usize, 0..1000usize, 0..700_000usize), 1..10),
+        ) {
+            let data = Vec::from_iter((0..701_000).map(|at| (at % 251) as u8));
+            let shared = Shared::new();
+            let mut ends = [(); 2].map(|()| (connection(), Output::default(), Vec::new(), Vec::new()));
+            for (to, start, len) in packets {
+                let (((sender, _), output, expected, _), data) = (&mut ends[to], &data[start..start + len]);
+                push(output, sender, &shared, data).unwrap();
+                expected.extend([bytemuck::bytes_of(&Header::new(WRITE, len)), data].concat());
+            }
+            while ends.iter().any(|(.., expected, received)| received.len() < expected.len()) {
+                for ((sender, receiver), output, _, received) in &mut ends {
+                    output.flush(sender.as_fd(), &shared).unwrap();
+                    let error = receiver.read_to_end(received).unwrap_err();
+                    prop_assert_eq!(error.kind(), io::ErrorKind::WouldBlock);
+                }
+            }
+            prop_assert!(ends.iter().all(|(.., expected, received)| received == expected));
+        }
+    }
+}

@@ -66,7 +66,7 @@ fn open(address: SocketAddr) -> io::Result<OwnedFd> {
     // BBR paces each burst to a rate that it has measured across the pauses, which can halve the
     // speed of a long message. Any process may choose Reno.
     if sockopt::tcp_congestion(&fd).is_ok_and(|name| name.starts_with("bbr")) {
-        sockopt::set_tcp_congestion(&fd, "reno")?;
+        _ = sockopt::set_tcp_congestion(&fd, "reno");
     }
     Ok(fd)
 }

@@ -86,6 +86,34 @@ fn an_acknowledgement_that_can_wait_joins_an_answer_or_leaves_at_the_second_chan
     }
 }
 
+#[test]
+fn in_a_ping_pong_of_puts_each_answer_carries_the_acknowledgement() {
+    let mut ends = [(); 2].map(|()| End::new(MIN_MESSAGE, false));
+    ends.iter_mut()
+        .for_each(|end| end.link.limits.is_costly = true);
+    let [origin, target] = &mut ends;
+    let put = Record::Put(Address {
+        region: 0,
+        offset: 0,
+    });
+    origin.link.append_slice(put, &[7]);
+    origin.link.urge();
+    origin.transmit(target, 9);
+    target.deliver(0);
+    target.link.delay_ack();
+    target.transmit(origin, 9);
+    target.link.append_slice(put, &[7]);
+    target.link.urge();
+    target.transmit(origin, 9);
+    origin.deliver(0);
+    assert!(origin.wire.is_empty() && origin.link.is_acknowledged(origin.link.last_write()));
+    // With no answer, it leaves in the next turn.
+    origin.link.delay_ack();
+    (0..2).for_each(|_| origin.transmit(target, 9));
+    target.deliver(0);
+    assert!(target.link.is_acknowledged(target.link.last_write()));
+}
+
 proptest! {
     #![proptest_config(farside_os::repeatable!(100))]
 
