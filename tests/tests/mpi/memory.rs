@@ -42,7 +42,11 @@ fn the_librarys_memory_keeps_its_loads_and_stores() {
 
 #[test]
 fn a_shared_window_obeys_the_alignment_hint() {
-    passes(&scenario("shared_windows_are_aligned"));
+    let job = scenario("shared_windows_are_aligned");
+    passes(&job);
+    // There is no sparse file then, so every window lies in the node's segment.
+    let mut limited = job.command_under(["prlimit", "--fsize=2000000000"]);
+    assert_eq!(run(&mut limited).success(), "ok\n");
 }
 
 #[test]

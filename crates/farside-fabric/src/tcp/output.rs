@@ -198,21 +198,25 @@ mod tests {
         output.push((to.as_fd(), shared), header, &[], payload)
     }
 
+    fn has_pending_signal() -> bool {
+        let status = std::fs::read_to_string("/proc/thread-self/status").unwrap();
+        !status.contains("SigPnd:\t0000000000000000")
+    }
+
     #[test]
     fn a_long_payload_for_a_closed_connection_is_an_error_and_raises_no_signal() {
-        let ((sender, receiver), data) = (connection(), vec![7; 1 << 20]);
-        let (shared, mut output, _blocked) =
-            (Shared::new(), Output::default(), SignalsBlocked::new());
-        push(&mut output, &sender, &shared, &data).unwrap();
-        drop(receiver);
-        let mut flush = || {
-            output
-                .flush(sender.as_fd(), &shared)
-                .map_err(|it| it.kind())
-        };
-        while flush() != Err(io::ErrorKind::BrokenPipe) {}
-        let status = std::fs::read_to_string("/proc/thread-self/status").unwrap();
-        assert!(status.contains("SigPnd:\t0000000000000000"), "{status}");
+        let (data, _blocked) = (vec![7; 1 << 20], SignalsBlocked::new());
+        for closes_first in [true, false] {
+            let ((sender, receiver), shared) = (connection(), Shared::new());
+            let (mut output, receiver) = (Output::default(), (!closes_first).then_some(receiver));
+            let mut outcome = push(&mut output, &sender, &shared, &data).map(|()| true);
+            drop(receiver);
+            while !outcome.is_err_and(|it| it.kind() == io::ErrorKind::BrokenPipe) {
+                assert!(!has_pending_signal());
+                outcome = output.flush(sender.as_fd(), &shared);
+            }
+            assert!(!has_pending_signal());
+        }
     }
 
     proptest! {

@@ -58,13 +58,14 @@ impl Pipe {
         flags.set(SpliceFlags::MORE, more);
         // Unlike a send, a splice cannot ask for no signal.
         let blocked = SignalsBlocked::new();
-        let moved = match pipe::splice(output, None, socket, None, self.len.get(), flags) {
-            Ok(moved) => moved,
+        let outcome = pipe::splice(output, None, socket, None, self.len.get(), flags);
+        // It sends several times, and may count the first when a later one has failed.
+        if outcome != Ok(self.len.get()) && outcome != Err(Errno::AGAIN) {
+            blocked.discard(libc::SIGPIPE);
+        }
+        let moved = match outcome {
             Err(Errno::AGAIN | Errno::INTR) => 0,
-            Err(error) => {
-                blocked.discard(libc::SIGPIPE);
-                return Err(error.into());
-            }
+            moved => moved?,
         };
         self.len.set(self.len.get() - moved);
         Ok(moved)

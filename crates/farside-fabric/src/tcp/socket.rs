@@ -13,11 +13,15 @@ use rustix::net::{self, AddressFamily, RecvFlags, SocketFlags, SocketType, socko
 use super::input::{Input, Receiver};
 use super::output::{Output, Shared};
 use super::packet::{DATA, HELLO, Header, MESSAGE, Payload, READ, WRITE, WRITTEN, malformed};
-use crate::common::{LARGEST_TRANSFER, Secret};
+use crate::common::Secret;
 
 const FLAGS: SocketFlags = SocketFlags::NONBLOCK.union(SocketFlags::CLOEXEC);
 /// The most transfers under way. It also bounds the answers that the other side queues.
 const MOST_AWAITED: usize = 64;
+/// No transfer starts while so many bytes are under way, and each has at most half as many. Pages
+/// that come from a pipe can overfill a receive buffer of Linux's largest size, 6 MiB, and it then
+/// drops packets.
+const AWAITED_BYTES: usize = 2 << 20;
 
 pub(super) struct Socket {
     input: Input,
@@ -37,8 +41,8 @@ struct Session {
 
 struct Awaited {
     id: u64,
-    /// Where a read's data goes.
-    dest: Option<Payload>,
+    is_read: bool,
+    local: Payload,
 }
 
 /// A session, while it receives.
@@ -150,21 +154,23 @@ impl Socket {
         key: u64,
         shared: &Shared,
     ) -> io::Result<Option<usize>> {
-        if self.session.awaited.len() == MOST_AWAITED {
+        let awaited = &self.session.awaited;
+        let bytes: usize = awaited.iter().map(|it| it.local.len).sum();
+        if awaited.len() == MOST_AWAITED || bytes >= AWAITED_BYTES {
             return Ok(None);
         }
-        let local = Payload::local(transfer.local, transfer.len.min(LARGEST_TRANSFER));
-        let (kind, source, dest) = match transfer.writes {
-            true => (WRITE, local, None),
-            false => (READ, Payload::default(), Some(local)),
+        let local = Payload::local(transfer.local, transfer.len.min(AWAITED_BYTES / 2));
+        let (kind, source) = match transfer.writes {
+            true => (WRITE, local),
+            false => (READ, Payload::default()),
         };
         let header = Header {
             key,
             offset: transfer.offset as u64,
             ..Header::new(kind, local.len)
         };
-        let id = transfer.id;
-        self.session.awaited.push_back(Awaited { id, dest });
+        let (id, is_read) = (transfer.id, !transfer.writes);
+        (self.session.awaited).push_back(Awaited { id, is_read, local });
         self.session.send(header, &[], source, shared)?;
         Ok(Some(local.len))
     }
@@ -217,7 +223,7 @@ impl Session {
 
 impl Receiving<'_> {
     fn complete_oldest(&mut self, is_read: bool) -> io::Result<()> {
-        let oldest = (self.session.awaited).pop_front_if(|it| it.dest.is_some() == is_read);
+        let oldest = (self.session.awaited).pop_front_if(|it| it.is_read == is_read);
         (self.report)(Event::Done(oldest.ok_or_else(malformed)?.id));
         Ok(())
     }
@@ -251,9 +257,9 @@ impl Receiver for Receiving<'_> {
                 (self.session).send(Header::new(DATA, source.len), &[], source, self.shared)?
             }
             DATA => {
-                let dest = self.session.awaited.front().and_then(|it| it.dest);
-                let dest = dest.filter(|dest| dest.len == header.len as usize);
-                return dest.map(Some).ok_or_else(malformed);
+                let fits = |it: &&Awaited| it.is_read && it.local.len == header.len as usize;
+                let oldest = self.session.awaited.front().filter(fits);
+                return Ok(Some(oldest.ok_or_else(malformed)?.local));
             }
             _ => return Err(malformed()),
         }

@@ -90,7 +90,7 @@ pub struct View {
 
 impl View {
     /// Maps `len` bytes from `start`, unless they are mapped already. They get an address that is a
-    /// multiple of `align` if their offset is one. `None` if this process does not have their file.
+    /// multiple of `align` if their owner's is one. `None` if this process does not have their file.
     pub fn new(
         node: &NodeMemory,
         start: Location,
@@ -98,7 +98,7 @@ impl View {
         align: usize,
     ) -> Result<Option<View>> {
         let Location { file, offset } = start;
-        if file == node.file.inode {
+        if file == node.file.inode && (node.at(offset) as usize).is_multiple_of(align) {
             return Ok(Some(View {
                 file,
                 offsets: 0..node.layout.len(),
@@ -106,11 +106,12 @@ impl View {
                 _mapping: None,
             }));
         }
+        let closed =
+            || Error::invalid("the program has closed the descriptor of the node's memory");
         let descriptor = match file {
             0 => None,
-            _ if file == node.sparse.inode => Some(node.sparse.open().ok_or_else(|| {
-                Error::invalid("the program has closed the descriptor of the node's memory")
-            })?),
+            _ if file == node.file.inode => Some(node.file.open().ok_or_else(closed)?),
+            _ if file == node.sparse.inode => Some(node.sparse.open().ok_or_else(closed)?),
             _ => MemoryFile::find(file),
         };
         let Some(descriptor) = descriptor else {
