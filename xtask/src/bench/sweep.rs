@@ -86,7 +86,9 @@ pub fn run(
         costs,
         pes,
     } = options.sweep;
-    let operations = Vec::from_iter(operations.split(' ').filter(|it| options.wants_row(it)));
+    let has_sizes = |it: &&str| smallest <= LARGEST_BY_ELEMENT || !BY_ELEMENT.contains(it);
+    let operations = operations.split(' ').filter(has_sizes);
+    let operations = Vec::from_iter(operations.filter(|it| options.wants_row(it)));
     let powers = (3..usize::BITS).map(|power| 1 << power);
     let sizes = powers.filter(|size| (smallest..=largest).contains(size));
     let sizes = Vec::from_iter(sizes.step_by(step as usize));
