@@ -13,7 +13,7 @@ use crate::am::{Addresses, Engine, Handlers, NAP, Registry, State, Wakeup, Worke
 /// Each has its own connection to every peer that it uses. Further contexts share these.
 const MOST_CONTEXT_ENGINES: usize = 64;
 /// How many idle turns of polling pass between two looks at the clock.
-const TURNS_PER_LOOK: u32 = 64;
+const TURNS_PER_LOOK: u32 = 16;
 
 pub(crate) struct Engines {
     pub default: Arc<Engine>,
