@@ -276,12 +276,8 @@ impl RemoteRegion {
         len: usize,
         writes: bool,
     ) -> Result<bool> {
-        if len < origin.domain.smallest_cma {
-            return Ok(false);
-        }
-        let (domain, remote) = (origin.domain, self.key.address + at.offset);
-        let rank = (domain.job.local_rank(at.pe)).filter(|&it| domain.cross_memory.reaches(it));
-        let Some((rank, header)) = rank.zip(self.header()) else {
+        let reached = origin.domain.cross_memory_to(at.pe, len);
+        let Some(((cross_memory, rank), header)) = reached.zip(self.header()) else {
             return Ok(false);
         };
         if origin.is_busy() {
@@ -289,6 +285,7 @@ impl RemoteRegion {
             origin.quiet_pe(at.pe)?;
         }
         let (pin, local) = (header.pin(self.key.id), local as usize);
+        let remote = self.key.address + at.offset;
         let is_accessible =
             || self.len() < usize::MAX || header.lock().covers(remote..remote + len);
         let copy = Copy {
@@ -298,6 +295,6 @@ impl RemoteRegion {
             writes,
         };
         // SAFETY: the caller keeps the local bytes, and the pin keeps the remote ones registered.
-        Ok(pin.is_some() && is_accessible() && unsafe { domain.cross_memory.copy(rank, copy) })
+        Ok(pin.is_some() && is_accessible() && unsafe { cross_memory.copy(rank, copy) })
     }
 }

@@ -43,11 +43,7 @@ pub fn sync_node_group(runtime: &Runtime, team: &Team, signature: Signature) -> 
 
 /// Whether `mine` is true on every member.
 pub fn all(runtime: &Runtime, team: &Team, signature: Signature, mine: bool) -> Result<bool> {
-    let mut all = [u8::from(mine)];
-    all_reduce_small(runtime, team, signature, &mut all, |all, other| {
-        all[0] &= other[0]
-    })?;
-    Ok(all == [1])
+    Call::begin(runtime, team, signature)?.all(mine)
 }
 
 /// Replaces `value`, of at most `MAX_PAYLOAD` bytes, with all members' values folded. Their

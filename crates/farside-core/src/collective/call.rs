@@ -53,6 +53,14 @@ impl<'a> Call<'a> {
         self.group_round(&nothing, &mut [], |_, _| {}).map(drop)
     }
 
+    /// Whether `mine` is true on every member.
+    #[inline]
+    pub fn all(&self, mine: bool) -> Result<bool> {
+        let mut all = [u8::from(mine)];
+        self.all_reduce_small(&mut all, |all, other| all[0] &= other[0])?;
+        Ok(all == [1])
+    }
+
     /// Folds `value` inside each node group, and then between their leaders.
     #[inline(always)]
     pub fn all_reduce_small(

@@ -5,7 +5,7 @@ use farside_os::{Result, copy};
 
 use super::call::Call;
 use crate::reduction::Reduction;
-use crate::schedule::{Recipients, Scan, Span};
+use crate::schedule::{Recipients, Span};
 use crate::shm_barrier::{MAX_PAYLOAD, payload};
 use crate::team::Team;
 
@@ -66,7 +66,10 @@ pub(super) unsafe fn reduce(
     unsafe {
         payload!(value = source.as_slice());
         match *to {
-            Recipients::Prefixes(kind) => scan(call, &mut value, reduction, kind)?,
+            Recipients::Prefixes(_) => {
+                let operands = to.operands(call.team.rank(), call.team.size()).len();
+                scan(call, &mut value, reduction, operands)?
+            }
             _ => call.all_reduce_small(&mut value, |left, right| reduction.combine(left, right))?,
         }
         let part = to.part(call.team.rank(), source.len);
@@ -75,14 +78,16 @@ pub(super) unsafe fn reduce(
     Ok(())
 }
 
-/// The team is on one node.
-fn scan(call: &Call<'_>, value: &mut [u8], reduction: &Reduction<'_>, kind: Scan) -> Result<()> {
+/// Combines the values of the first `operands` members. The team is on one node.
+fn scan(
+    call: &Call<'_>,
+    value: &mut [u8],
+    reduction: &Reduction<'_>,
+    operands: usize,
+) -> Result<()> {
     payload!(mine = value);
     let round = call.group_round(&mine, &mut [], |_, _| {})?;
-    let (len, operands) = (
-        value.len(),
-        call.team.rank() + usize::from(kind == Scan::Inclusive),
-    );
+    let len = value.len();
     if operands == 0 {
         value.fill(0);
     } else if let Some(round) = round {

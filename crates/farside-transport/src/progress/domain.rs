@@ -68,8 +68,8 @@ pub struct Domain {
     smallest_native: usize,
     /// The same where they need no processor at the target.
     smallest_one_sided: usize,
-    pub(crate) smallest_cma: usize,
-    pub(crate) cross_memory: Arc<CrossMemory>,
+    smallest_cma: usize,
+    cross_memory: Arc<CrossMemory>,
     /// The headers of regions that have ended. Stale keys lead there, so they stay headers.
     pub(crate) spare_headers: Mutex<Vec<Scratch>>,
     transports: [Option<Arc<dyn Transport>>; 2],
@@ -185,11 +185,14 @@ impl Domain {
         }
     }
 
-    /// Cross-memory attach and the local rank of `pe`, if `len` of its bytes had better be read so.
+    /// Cross-memory attach and the local rank of `pe`, if `len` bytes had better be copied so.
+    #[inline(always)]
     pub fn cross_memory_to(&self, pe: usize, len: usize) -> Option<(&CrossMemory, usize)> {
-        let rank = self.job.local_rank(pe)?;
-        (len >= self.smallest_cma && self.cross_memory.reaches(rank))
-            .then_some((&*self.cross_memory, rank))
+        if len < self.smallest_cma {
+            return None;
+        }
+        let rank = (self.job.local_rank(pe)).filter(|&it| self.cross_memory.reaches(it))?;
+        Some((&self.cross_memory, rank))
     }
 
     /// Lets peers access the symmetric region `id`, which has grown to `memory`.

@@ -93,7 +93,5 @@ unsafe fn read_private(
             }
         })
     });
-    let mut all_are_done = [u8::from(is_done)];
-    call.all_reduce_small(&mut all_are_done, |all, more| all[0] &= more[0])?;
-    Ok(all_are_done == [1])
+    call.all(is_done)
 }
